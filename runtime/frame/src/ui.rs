@@ -26,6 +26,8 @@ pub struct WidgetId(pub u64);
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Widget {
     pub id: WidgetId,
+    /// What its author calls it, so that a test can find it. It is not drawn.
+    pub name: Option<Arc<str>>,
     pub kind: Kind,
     pub layout: Layout,
     pub paint: Paint,
