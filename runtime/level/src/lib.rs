@@ -3,6 +3,8 @@
 //! `kumpu-scene` bakes a level from a Fyrox scene and `kumpu-sim` spawns it. This crate knows
 //! neither Fyrox nor rapier, so a server can read a level with no graphics library.
 
+mod format;
+
 use std::collections::BTreeMap;
 
 pub use glamx::{Pose3 as Pose, Quat, Vec3};

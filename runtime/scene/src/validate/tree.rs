@@ -1,0 +1,147 @@
+//! Fyrox's files are a tree of named regions with named fields, written as text or as binary.
+
+use std::borrow::Cow;
+
+use fyrox::core::Uuid;
+
+const MAX_NESTING: usize = 64;
+const MAX_ITEMS: u64 = 4_000_000;
+/// Fyrox finds an item by searching its region from the start, so a region costs the square of its
+/// size. This much allows one list of about 30,000.
+const MAX_SEARCH: u64 = 1 << 30;
+
+pub struct Fault {
+    /// An offset into the file.
+    pub at: usize,
+    pub why: String,
+}
+
+impl Fault {
+    pub fn new(at: usize, why: impl Into<String>) -> Self {
+        Self { at, why: why.into() }
+    }
+}
+
+/// As much of a value as the checks need.
+pub enum Value<'a> {
+    /// An unsigned integer or a boolean.
+    Whole(u64),
+    /// Two `u32`.
+    Pair([u64; 2]),
+    /// With its offset in the file.
+    Uuid(Uuid, usize),
+    Blob(Cow<'a, [u8]>),
+    Array {
+        kind: u8,
+        element: u32,
+        length: usize,
+    },
+    Other,
+}
+
+pub struct Field<'a> {
+    pub name: &'a str,
+    pub value: Value<'a>,
+}
+
+pub struct Region<'a> {
+    pub name: &'a str,
+    pub at: usize,
+    pub fields: Vec<Field<'a>>,
+    pub children: Vec<Region<'a>>,
+}
+
+/// Where a name is repeated the first one counts, as it does in Fyrox.
+impl<'a> Region<'a> {
+    pub fn field(&self, name: &str) -> Option<&Value<'a>> {
+        self.fields.iter().find(|field| field.name == name).map(|field| &field.value)
+    }
+
+    pub fn whole(&self, name: &str) -> Option<u64> {
+        if let Value::Whole(whole) = self.field(name)? { Some(*whole) } else { None }
+    }
+
+    pub fn uuid(&self, name: &str) -> Option<Uuid> {
+        if let Value::Uuid(uuid, _) = self.field(name)? { Some(*uuid) } else { None }
+    }
+
+    pub fn child(&self, name: &str) -> Option<&Self> {
+        self.children.iter().find(|child| child.name == name)
+    }
+
+    pub fn find(&self, path: &[&str]) -> Option<&Self> {
+        path.iter().try_fold(self, |region, name| region.child(name))
+    }
+
+    /// Visits this region and all beneath it.
+    pub fn each<'s>(&'s self, visit: &mut impl FnMut(&'s Self)) {
+        visit(self);
+        self.children.iter().for_each(|child| child.each(visit));
+    }
+
+    pub fn fault(&self, why: impl Into<String>) -> Fault {
+        Fault::new(self.at, why)
+    }
+}
+
+/// A place in a file, and what reading up to there would cost Fyrox.
+pub struct Cursor<'a> {
+    bytes: &'a [u8],
+    pub at: usize,
+    items: u64,
+    search: u64,
+}
+
+impl<'a> Cursor<'a> {
+    /// Starts after the four bytes that name the format.
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, at: 4, items: 0, search: 0 }
+    }
+
+    pub fn rest(&self) -> &'a [u8] {
+        &self.bytes[self.at..]
+    }
+
+    pub fn fault(&self, why: impl Into<String>) -> Fault {
+        Fault::new(self.at, why)
+    }
+
+    pub fn take(&mut self, length: usize) -> Result<&'a [u8], Fault> {
+        let taken = self.rest().get(..length).ok_or_else(|| self.fault("it ends too early"))?;
+        self.at += length;
+        Ok(taken)
+    }
+
+    pub fn take_text(&mut self, length: usize) -> Result<&'a str, Fault> {
+        str::from_utf8(self.take(length)?).map_err(|_| self.fault("it has text that is not UTF-8"))
+    }
+
+    pub fn count(&mut self, items: u64) -> Result<(), Fault> {
+        self.items = self.items.saturating_add(items);
+        if self.items > MAX_ITEMS {
+            let why = format!("it holds over {MAX_ITEMS} values. Use prefabs for what repeats");
+            return Err(self.fault(why));
+        }
+        Ok(())
+    }
+
+    pub fn open(&mut self, name: &'a str, nesting: usize) -> Result<Region<'a>, Fault> {
+        if nesting > MAX_NESTING {
+            return Err(self.fault(format!("its values nest over {MAX_NESTING} deep")));
+        }
+        self.count(1)?;
+        Ok(Region { name, at: self.at, fields: Vec::new(), children: Vec::new() })
+    }
+
+    pub fn close(&mut self, region: Region<'a>) -> Result<Region<'a>, Fault> {
+        let size = (region.fields.len() + region.children.len()) as u64;
+        // Some kinds of item are made up when they are missing, so a list costs what it claims.
+        let claimed = size.max(region.whole("Length").max(region.whole("Count")).unwrap_or(0));
+        self.count(claimed - size).map_err(|fault| region.fault(fault.why))?;
+        self.search += size * claimed;
+        if self.search > MAX_SEARCH {
+            return Err(region.fault("its lists are too long: about 30,000 items is the limit"));
+        }
+        Ok(region)
+    }
+}
