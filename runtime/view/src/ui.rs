@@ -1,0 +1,266 @@
+//! Lays out the layers of a frame, gives them the player's input, and paints them.
+//!
+//! Fyrox's own widgets know one pointer, one script and no SVG, so only its UI renderer is used.
+
+mod canvas;
+mod entry;
+mod focus;
+mod layout;
+mod paint;
+mod pointer;
+mod rect;
+mod report;
+mod text;
+mod tree;
+
+use std::sync::Arc;
+
+use fyrox::gui::draw::DrawingContext;
+use kumpu_frame::{Action, Event, Input, Kind, Layer, SHORT_SIDE, Vec2, WidgetId};
+use kumpu_pack::Version;
+use rustc_hash::FxHashSet;
+
+use crate::picture::Pictures;
+use crate::problems::Problems;
+use canvas::Canvas;
+use paint::Mood;
+pub use rect::Rect;
+pub use report::Shown;
+use text::fonts::FontId;
+use tree::{Content, Node, Tree};
+
+/// The UI of one window. It needs no graphics context.
+#[derive(Default)]
+pub struct Ui {
+    /// In UI units.
+    screen: Vec2,
+    /// Pixels in a UI unit.
+    scale: f32,
+    tree: Tree,
+    /// The files of each layer.
+    files: Vec<Arc<Version>>,
+    scrolls: layout::Scrolls,
+    needs_paint: bool,
+
+    typesetter: text::Typesetter,
+    atlas: text::glyphs::Atlas,
+    pictures: Pictures,
+    problems: Problems,
+
+    mouse: Option<Vec2>,
+    hovered: Option<WidgetId>,
+    grips: Vec<pointer::Grip>,
+    focus: Option<WidgetId>,
+    /// The key that holds the focused control down.
+    key_grip: Option<(Arc<str>, WidgetId)>,
+    /// Keys whose press the UI took, so that it takes their release too.
+    taken_keys: FxHashSet<Arc<str>>,
+    shift: bool,
+    stick_pushed: bool,
+    draft: Option<entry::Draft>,
+    /// The widgets that were told that they are held, and what they hear when that ends.
+    holds: Vec<(WidgetId, Action)>,
+    events: Vec<Event>,
+}
+
+impl Ui {
+    pub fn new(pixels: [u32; 2]) -> Self {
+        let mut ui = Self::default();
+        ui.resize(pixels);
+        ui
+    }
+
+    pub fn resize(&mut self, pixels: [u32; 2]) {
+        let pixels = Vec2::from(pixels.map(|length| length.max(1) as f32));
+        self.scale = pixels.min_element() / SHORT_SIDE;
+        self.screen = pixels / self.scale;
+        self.lay_out();
+    }
+
+    /// Pixels in a UI unit.
+    pub fn scale(&self) -> f32 {
+        self.scale
+    }
+
+    /// Takes the layers of a new frame. If they are as before, comparing them is all the work.
+    pub fn show(&mut self, layers: Vec<Layer>) {
+        let files: Vec<_> = layers.iter().map(|layer| layer.files.clone()).collect();
+        let mut tree = Tree::new(layers, self.tree.nodes.len());
+        self.draft = self.draft.take().and_then(|draft| draft.carry_into(&mut tree));
+        let same_files =
+            files.iter().map(|new| new.hash()).eq(self.files.iter().map(|old| old.hash()));
+        if self.typesetter.fonts.finish_search() {
+            self.typesetter.shaped.clear();
+        } else if same_files && tree.is_same(&self.tree) {
+            return;
+        }
+        let was_modal = self.tree.modal.is_some();
+        (self.tree, self.files) = (tree, files);
+        self.load_content();
+        self.lay_out();
+
+        self.release(|ui, id| ui.tree.live(id).is_none());
+        if let Some((_, id)) = self.key_grip.take_if(|(_, id)| self.tree.live(*id).is_none()) {
+            self.let_go(id);
+        }
+        if self.focus.take_if(|id| self.tree.live(*id).is_none()).is_some()
+            && was_modal
+            && self.tree.modal.is_some()
+        {
+            // Whoever came to this screen with keys or a pad goes on with them.
+            self.step_focus(true);
+        }
+    }
+
+    /// Takes what a device did, in UI units. The left mouse button comes as pointer 0 alone.
+    pub fn handle(&mut self, event: Event) {
+        match event {
+            Event::Pointer { id, phase, position } => self.pointer(id, phase, position),
+            Event::Hover(position) => self.hover(position),
+            Event::Wheel(clicks) => self.wheel(clicks),
+            Event::Button { name, down } => {
+                self.shift = if &*name == "shift" { down } else { self.shift };
+                self.button(name, down);
+            }
+            Event::Stick { right, value } => self.stick(right, value),
+            Event::Blur => {
+                self.release(|_, _| true);
+                if let Some((_, id)) = self.key_grip.take() {
+                    self.let_go(id);
+                }
+                self.taken_keys.clear();
+                (self.shift, self.needs_paint) = (false, true);
+                self.events.push(Event::Blur);
+            }
+            other => self.events.push(other),
+        }
+    }
+
+    /// The mouse left the window, or was captured.
+    pub fn lose_mouse(&mut self) {
+        self.mouse = None;
+        self.find_hovered();
+    }
+
+    /// All that happened since the last call, however short it was.
+    pub fn take_input(&mut self) -> Input {
+        Input { screen: self.screen, events: std::mem::take(&mut self.events) }
+    }
+
+    /// Whether it should be given another frame soon, even if the program is at rest.
+    pub fn is_busy(&self) -> bool {
+        !self.events.is_empty() || self.typesetter.fonts.is_searching()
+    }
+
+    /// Whether it looks different from when it was last painted.
+    pub fn needs_paint(&self) -> bool {
+        self.needs_paint
+    }
+
+    /// Whether the mouse is over something that can be worked.
+    pub fn is_hovering(&self) -> bool {
+        self.hovered.is_some()
+    }
+
+    pub fn paint(&mut self, target: &mut DrawingContext) {
+        let mood = |node: &Node| {
+            let id = node.widget.id;
+            let grip = self.grips.iter().find(|grip| grip.control == Some(id));
+            Mood {
+                hovered: self.hovered == Some(id),
+                pressed: grip.is_some_and(|grip| pointer::is_on(node.rect, grip.position))
+                    || self.key_grip.as_ref().is_some_and(|(_, held)| *held == id),
+                focused: self.focus == Some(id),
+                stick: grip
+                    .map_or(Vec2::ZERO, |grip| pointer::stick_value(node.rect, grip.position)),
+                caret: self.draft.as_ref().filter(|draft| draft.id == id).map(|draft| draft.caret),
+            }
+        };
+        target.clear();
+        let fonts = &self.typesetter.fonts;
+        let mut canvas =
+            Canvas::new(target, &mut self.atlas, fonts, &mut self.pictures, self.scale);
+        paint::paint(&mut canvas, &self.tree, &self.scrolls, mood);
+        canvas.finish();
+        self.needs_paint = false;
+    }
+
+    fn load_content(&mut self) {
+        for node in &mut self.tree.nodes {
+            let files = &self.files[node.layer];
+            let (text, string) = match &node.widget.kind {
+                Kind::Entry { text, hint, .. } if text.text.is_empty() => (text, hint),
+                Kind::Text(text) | Kind::Entry { text, .. } => (text, &text.text),
+                Kind::Image { path, .. } => {
+                    let picture = self.problems.check(files, path, self.pictures.load(files, path));
+                    node.content = picture.map_or(Content::None, Content::Picture);
+                    continue;
+                }
+                _ => continue,
+            };
+            let font = text.font.as_ref().and_then(|path| {
+                self.problems.check(files, path, self.typesetter.fonts.load(files, path))
+            });
+            node.content =
+                Content::Text(self.typesetter.shape(font.unwrap_or(FontId::BuiltIn), string));
+        }
+        self.typesetter.shaped.sweep();
+        self.pictures.forget_unused_files();
+        self.events.extend(self.problems.take());
+    }
+
+    fn lay_out(&mut self) {
+        layout::lay_out(&mut self.tree, self.screen, &mut self.scrolls);
+        self.find_hovered();
+        self.needs_paint = true;
+    }
+
+    fn scroll(&mut self, list: WidgetId, by: f32) {
+        *self.scrolls.entry(list).or_default() += by;
+        self.lay_out();
+    }
+
+    fn act(&mut self, id: WidgetId, action: Action) {
+        let ending = match action {
+            Action::Hold(true) => Some(Action::Hold(false)),
+            Action::Stick(_) => Some(Action::Stick(Vec2::ZERO)),
+            _ => None,
+        };
+        if self.holds.iter().all(|(held, _)| *held != id) {
+            self.holds.extend(ending.map(|ending| (id, ending)));
+        }
+        self.events.push(Event::Widget { id, action });
+    }
+
+    /// Ends the hold on a button or a stick, even if the widget has gone since.
+    fn let_go(&mut self, id: WidgetId) {
+        let ended = self.holds.extract_if(.., |(held, _)| *held == id);
+        self.events.extend(ended.map(|(id, action)| Event::Widget { id, action }));
+    }
+
+    /// Does what a tap on a control does.
+    fn activate(&mut self, index: usize, tap: Option<Vec2>) {
+        let widget = &mut self.tree.nodes[index].widget;
+        let action = match &mut widget.kind {
+            Kind::Button => Action::Press,
+            // The tree is changed too, so that two taps in one frame undo each other.
+            Kind::Toggle { on, .. } => {
+                *on = !*on;
+                Action::Toggle(*on)
+            }
+            _ => return self.start_typing(index, tap),
+        };
+        let id = widget.id;
+        self.act(id, action);
+    }
+
+    fn slide(&mut self, index: usize, to: f32) {
+        let widget = &mut self.tree.nodes[index].widget;
+        if let Kind::Slider { value, .. } = &mut widget.kind
+            && std::mem::replace(value, to) != to
+        {
+            let id = widget.id;
+            self.act(id, Action::Slide(to));
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Gives every node its rectangle.
+//!
+//! Widths come first, because the height of a text or an image follows from its width. Along each
+//! axis sizes are summed from the leaves up, and room is shared out from the roots down.
+
+use kumpu_frame::{Align, Kind, Size, Vec2, WidgetId};
+use rustc_hash::FxHashMap;
+
+use super::Rect;
+use super::tree::{Content, Node, Tree};
+
+const X: usize = 0;
+const Y: usize = 1;
+/// How narrow a bar, slider or entry lets itself be squeezed.
+const NARROWEST: f32 = 60.0;
+
+/// How far each list is scrolled.
+pub type Scrolls = FxHashMap<WidgetId, f32>;
+
+/// The least and the most room that something takes along one axis.
+#[derive(Clone, Copy, Default)]
+struct Claim {
+    least: f32,
+    wanted: f32,
+    fills: bool,
+}
+
+/// Where something starts along one axis, and its length.
+type Span = (f32, f32);
+
+pub fn lay_out(tree: &mut Tree, screen: Vec2, scrolls: &mut Scrolls) {
+    let before = std::mem::take(scrolls);
+    let screen = Rect::new(Vec2::ZERO, screen);
+    for axis in [X, Y] {
+        for index in (0..tree.nodes.len()).rev() {
+            measure(tree, index, axis);
+        }
+        for index in 0..tree.nodes.len() {
+            let node = &mut tree.nodes[index];
+            if node.parent.is_none() {
+                (node.rect, node.clip) = (screen, screen);
+            }
+            if node.end > index + 1 {
+                let id = node.widget.id;
+                let scroll = arrange(tree, index, axis, before.get(&id).copied().unwrap_or(0.0));
+                scrolls.extend((scroll > 0.0).then_some((id, scroll)));
+            }
+        }
+    }
+}
+
+/// How far along the spare room something stands.
+pub fn fraction(align: Align) -> f32 {
+    match align {
+        Align::Start => 0.0,
+        Align::Center => 0.5,
+        Align::End => 1.0,
+    }
+}
+
+fn size(node: &Node, axis: usize) -> Size {
+    [node.widget.layout.width, node.widget.layout.height][axis]
+}
+
+fn claim(node: &Node, axis: usize) -> Claim {
+    let fills = size(node, axis) == Size::Fill;
+    Claim { least: node.least[axis], wanted: node.wanted[axis], fills }
+}
+
+/// The axis along which a widget's children follow each other.
+fn flow(kind: &Kind) -> Option<usize> {
+    match kind {
+        Kind::Row | Kind::Button => Some(X),
+        Kind::Column | Kind::List => Some(Y),
+        _ => None,
+    }
+}
+
+/// What claims take when they lie on top of each other.
+fn overlaid(claims: impl Iterator<Item = Claim>) -> Claim {
+    claims.fold(Claim::default(), |all, one| Claim {
+        least: all.least.max(one.least),
+        wanted: all.wanted.max(one.wanted),
+        fills: all.fills || one.fills,
+    })
+}
+
+/// What claims take when they follow each other. Those that fill get equal shares.
+fn queued(claims: &[Claim], gap: f32) -> Claim {
+    let gaps = gap * claims.len().saturating_sub(1) as f32;
+    let share = overlaid(claims.iter().copied().filter(|claim| claim.fills)).wanted;
+    let wanted = claims.iter().map(|claim| if claim.fills { share } else { claim.wanted });
+    Claim {
+        least: gaps + claims.iter().map(|claim| claim.least).sum::<f32>(),
+        wanted: gaps + wanted.sum::<f32>(),
+        fills: false,
+    }
+}
+
+/// The claims of the slots that a widget divides its room into along an axis, and a function from
+/// a child's number to its slot.
+fn slots(tree: &Tree, index: usize, axis: usize) -> (Vec<Claim>, impl Fn(usize) -> usize + use<>) {
+    let children = tree.children(index).map(|child| claim(&tree.nodes[child], axis));
+    let (claims, run) = match tree.nodes[index].widget.kind {
+        Kind::Grid { columns } => {
+            let columns = usize::from(columns.max(1));
+            if axis == X {
+                (vec![Claim { fills: true, ..overlaid(children) }; columns], 1)
+            } else {
+                let cells: Vec<_> = children.collect();
+                (cells.chunks(columns).map(|row| overlaid(row.iter().copied())).collect(), columns)
+            }
+        }
+        ref kind if flow(kind) == Some(axis) => (children.collect(), 1),
+        _ => (vec![Claim { fills: true, ..overlaid(children) }], 1),
+    };
+    let count = claims.len();
+    (claims, move |child| child / run % count)
+}
+
+/// What a widget takes by itself, without its children and padding.
+fn own_claim(node: &Node, axis: usize) -> Claim {
+    let between = |least: f32, wanted: f32| Claim { least, wanted, fills: false };
+    let exactly = |length| between(length, length);
+    let usual = |width: f32, height| [between(NARROWEST, width), exactly(height)][axis];
+    let layout = &node.widget.layout;
+    match (&node.widget.kind, &node.content) {
+        (Kind::Text(text), Content::Text(shaped)) if axis == X => {
+            between(shaped.narrowest * text.size, shaped.widest * text.size)
+        }
+        (Kind::Text(text), Content::Text(shaped)) => {
+            let lines = shaped.lines(node.inner().size().x / text.size).count();
+            exactly(lines as f32 * shaped.line_height * text.size)
+        }
+        (Kind::Entry { text, .. }, Content::Text(shaped)) => {
+            usual(280.0, shaped.line_height * text.size)
+        }
+        (_, Content::Picture(picture)) => {
+            let aspect = picture.size.x / picture.size.y;
+            match (axis, layout.height) {
+                (X, Size::Units(height)) => exactly((height - 2.0 * layout.padding) * aspect),
+                (X, _) => between(0.0, picture.size.x),
+                _ => between(0.0, node.inner().size().x / aspect),
+            }
+        }
+        (Kind::Bar { .. }, _) => usual(200.0, 24.0),
+        (Kind::Slider { .. }, _) => usual(240.0, 44.0),
+        (Kind::Graph { .. }, _) => usual(240.0, 80.0),
+        (Kind::Toggle { .. }, _) => exactly([76.0, 44.0][axis]),
+        (Kind::Stick { .. }, _) => exactly(160.0),
+        _ => Claim::default(),
+    }
+}
+
+fn measure(tree: &mut Tree, index: usize, axis: usize) {
+    let node = &tree.nodes[index];
+    let layout = &node.widget.layout;
+    let mut content = own_claim(node, axis);
+    if node.end > index + 1 {
+        content = overlaid([content, queued(&slots(tree, index, axis).0, layout.gap)].into_iter());
+    }
+    if axis == Y && node.widget.kind == Kind::List {
+        content.least = 0.0;
+    }
+    let lengths = match size(node, axis) {
+        Size::Units(length) => [length; 2],
+        _ => [content.least, content.wanted].map(|length| length + 2.0 * layout.padding),
+    };
+    let lengths = lengths.map(|length| length.max(0.0) + 2.0 * layout.margin);
+    let node = &mut tree.nodes[index];
+    [node.least[axis], node.wanted[axis]] = lengths;
+}
+
+/// Shares `room` among ranges of length: all get the same, as far as their range allows.
+fn level(room: f32, ranges: &[(f32, f32)]) -> Vec<f32> {
+    let at = |level: f32| ranges.iter().map(move |&(least, most)| level.min(most).max(least));
+    let (mut low, mut high) = (0.0, room.max(0.0));
+    if at(high).sum::<f32>() > room {
+        for _ in 0..f32::MANTISSA_DIGITS {
+            let middle = (low + high) / 2.0;
+            if at(middle).sum::<f32>() > room { high = middle } else { low = middle }
+        }
+        high = low;
+    }
+    at(high).collect()
+}
+
+/// Those that fit their content are served first, and those that fill get the rest.
+fn share(room: f32, claims: &[Claim]) -> Vec<f32> {
+    let first = |claim: &Claim| (claim.least, if claim.fills { claim.least } else { claim.wanted });
+    let served = level(room, &claims.iter().map(first).collect::<Vec<_>>());
+    let rest = |(claim, got): (&Claim, f32)| (got, if claim.fills { f32::INFINITY } else { got });
+    level(room, &claims.iter().zip(served).map(rest).collect::<Vec<_>>())
+}
+
+/// Places the children of a node along an axis. Returns how far a list can follow `scroll`.
+fn arrange(tree: &mut Tree, index: usize, axis: usize, scroll: f32) -> f32 {
+    let (claims, slot_of) = slots(tree, index, axis);
+    let node = &tree.nodes[index];
+    let (kind, layout, inner) = (&node.widget.kind, node.widget.layout.clone(), node.inner());
+    let is_list = *kind == Kind::List;
+    let gaps = layout.gap * (claims.len() - 1) as f32;
+    let room = inner.size()[axis];
+
+    let overflow =
+        if is_list && axis == Y { queued(&claims, layout.gap).wanted - room } else { 0.0 };
+    // Rounding alone must not make a list scroll.
+    let overflow = if overflow > 0.5 { overflow } else { 0.0 };
+    let scroll = scroll.min(overflow).max(0.0);
+    let across = flow(kind) != Some(axis) && !matches!(kind, Kind::Grid { .. });
+    let lengths = if across { vec![room] } else { share(room + overflow - gaps, &claims) };
+
+    let mut start = inner.min[axis] - scroll;
+    if *kind == Kind::Button {
+        start += (room - gaps - lengths.iter().sum::<f32>()) / 2.0;
+    }
+    let next = |length: f32| {
+        start += length + layout.gap;
+        (start - length - layout.gap, length)
+    };
+    let spans: Vec<Span> = lengths.into_iter().map(next).collect();
+
+    let align = flow(kind).map(|_| layout.align);
+    let clip = if is_list { node.rect.overlap(node.clip) } else { node.clip };
+    let children: Vec<_> = tree.children(index).collect();
+    for (number, child) in children.into_iter().enumerate() {
+        let child = &mut tree.nodes[child];
+        place(
+            child,
+            axis,
+            spans[slot_of(number)],
+            align.unwrap_or(child.widget.layout.anchor[axis]),
+        );
+        child.clip = clip;
+    }
+    tree.nodes[index].overflow = overflow;
+    scroll
+}
+
+fn place(node: &mut Node, axis: usize, (start, room): Span, align: Align) {
+    let length = match size(node, axis) {
+        Size::Fill => room,
+        Size::Fit => node.wanted[axis].min(room),
+        Size::Units(_) => node.wanted[axis],
+    };
+    let layout = &node.widget.layout;
+    let start = start + (room - length) * fraction(align) + layout.margin + layout.offset[axis];
+    node.rect.min[axis] = start;
+    node.rect.max[axis] = start + (length - 2.0 * layout.margin).max(0.0);
+}

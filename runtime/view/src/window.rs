@@ -1,0 +1,246 @@
+//! The event loop: gathers input, asks the source for a frame when one is due, and draws it.
+
+mod chrome;
+mod devices;
+mod pads;
+mod quality;
+mod widgets_file;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use fyrox::application::ApplicationHandler;
+use fyrox::dpi::{LogicalSize, PhysicalSize};
+use fyrox::engine::{GraphicsContext, GraphicsContextParams};
+use fyrox::event::{DeviceEvent, DeviceId, WindowEvent};
+use fyrox::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use fyrox::gui::UserInterface;
+use fyrox::window::{WindowAttributes, WindowId};
+use kumpu_frame::{Event, Source, Vec2};
+
+use crate::{Error, Scenery, Ui};
+use chrome::Chrome;
+use devices::Devices;
+pub use quality::Quality;
+use widgets_file::WidgetsFile;
+
+/// Between frames at low quality, and while nobody sees the window.
+const SLOW_PACE: Duration = Duration::from_micros(33_333);
+const LONGEST_REST: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Debug, Default)]
+pub struct WindowOptions {
+    /// In pixels.
+    pub size: Option<[u32; 2]>,
+    /// By default high, or low where there is no graphics card.
+    pub quality: Option<Quality>,
+    /// Where to keep a JSON list of the widgets on the screen, for programs that click on them.
+    pub widgets_file: Option<PathBuf>,
+}
+
+/// Opens a window and shows the frames of `source` until one says `quit`. Call it on the main thread.
+pub fn run(source: impl Source, options: WindowOptions) -> Result<(), Error> {
+    let event_loop = EventLoop::with_user_event().build();
+    run_in(event_loop.map_err(|error| Error::NoDisplay(error.to_string()))?, source, options)
+}
+
+/// The same, in an event loop that the platform has made.
+pub fn run_in(
+    event_loop: EventLoop<Event>,
+    mut source: impl Source,
+    options: WindowOptions,
+) -> Result<(), Error> {
+    pads::listen(event_loop.create_proxy());
+    let mut window = Window::new(&mut source, options)?;
+    event_loop.run_app(&mut window).map_err(|error| Error::Lost(error.to_string()))?;
+    window.outcome
+}
+
+struct Window<'a> {
+    source: &'a mut dyn Source,
+    scenery: Scenery,
+    ui: Ui,
+    devices: Devices,
+    chrome: Chrome,
+    quality: Option<Quality>,
+    widgets_file: Option<WidgetsFile>,
+    has_focus: bool,
+    is_hidden: bool,
+    last_frame: Instant,
+    /// The least time between frames, and the most that the source allows.
+    pace: Duration,
+    rest: Duration,
+    outcome: Result<(), Error>,
+}
+
+impl<'a> Window<'a> {
+    fn new(source: &'a mut dyn Source, options: WindowOptions) -> Result<Self, Error> {
+        let attributes = WindowAttributes::default().with_title("Kumpu");
+        let window_attributes = match options.size {
+            Some([width, height]) => attributes.with_inner_size(PhysicalSize::new(width, height)),
+            None => attributes.with_inner_size(LogicalSize::new(1024, 640)),
+        };
+        let graphics =
+            GraphicsContextParams { window_attributes, vsync: true, ..Default::default() };
+        let mut scenery = Scenery::new(graphics)?;
+        scenery.engine.user_interfaces.add(UserInterface::new(Default::default()));
+        Ok(Self {
+            source,
+            scenery,
+            ui: Ui::new([1, 1]),
+            devices: Devices::default(),
+            chrome: Chrome::default(),
+            quality: options.quality,
+            widgets_file: options.widgets_file.map(WidgetsFile::new),
+            has_focus: true,
+            is_hidden: false,
+            last_frame: Instant::now(),
+            pace: SLOW_PACE,
+            rest: Duration::ZERO,
+            outcome: Ok(()),
+        })
+    }
+
+    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Error> {
+        let engine = &mut self.scenery.engine;
+        engine.initialize_graphics_context(event_loop).map_err(Error::graphics)?;
+        let graphics = engine.graphics_context.as_initialized_mut();
+        let quality = self.quality.unwrap_or_else(|| Quality::for_renderer(&graphics.renderer));
+        graphics.renderer.set_quality_settings(&quality.settings()).map_err(Error::graphics)?;
+        let monitor = graphics.window.current_monitor();
+        let millihertz =
+            monitor.and_then(|it| it.refresh_rate_millihertz()).unwrap_or(0).max(60_000);
+        // A little faster than the screen, so that it is the screen that paces us where it can.
+        let screen_pace = Duration::from_secs(900) / millihertz;
+        self.pace = if quality == Quality::Low { SLOW_PACE } else { screen_pace };
+        self.ui.resize(graphics.window.inner_size().into());
+        (self.chrome, self.rest) = (Chrome::default(), Duration::ZERO);
+        Ok(())
+    }
+
+    fn resize(&mut self, size: PhysicalSize<u32>) -> Result<(), Error> {
+        // A minimised window has no size on Windows.
+        self.is_hidden = size.width == 0 || size.height == 0;
+        if !self.is_hidden {
+            self.scenery.engine.set_frame_size(size.into()).map_err(Error::graphics)?;
+            self.ui.resize(size.into());
+        }
+        Ok(())
+    }
+
+    fn next_frame(&self) -> Instant {
+        let pace = if self.is_hidden { SLOW_PACE } else { self.pace };
+        let is_stirred = self.ui.is_busy() || self.scenery.is_loading();
+        self.last_frame + if is_stirred { pace } else { self.rest.clamp(pace, LONGEST_REST) }
+    }
+
+    /// Asks the source for a frame. Returns whether to go on.
+    fn step(&mut self) -> bool {
+        let now = Instant::now();
+        let dt = now - std::mem::replace(&mut self.last_frame, now);
+        let frame = self.source.frame(self.ui.take_input());
+        let had_world = *self.scenery.scene().enabled;
+        self.scenery.show(&frame, dt.as_secs_f32());
+        for problem in self.scenery.take_problems() {
+            self.ui.handle(problem);
+        }
+        self.ui.show(frame.layers);
+        self.rest = frame.rest;
+        self.devices.captured = frame.capture_mouse && self.has_focus;
+        if self.devices.captured {
+            self.ui.lose_mouse();
+        }
+        if let GraphicsContext::Initialized(graphics) = &self.scenery.engine.graphics_context {
+            let (captured, hovering) = (self.devices.captured, self.ui.is_hovering());
+            let chrome =
+                Chrome { title: frame.title, captured, hovering, typing: self.ui.is_typing() };
+            self.chrome.change_to(chrome, &graphics.window);
+            if !self.is_hidden && (had_world || frame.world.is_some() || self.ui.needs_paint()) {
+                graphics.window.request_redraw();
+            }
+        }
+        !frame.quit
+    }
+
+    fn draw(&mut self) -> Result<(), Error> {
+        let is_new = self.ui.needs_paint();
+        if is_new {
+            self.ui.paint(&mut self.scenery.engine.user_interfaces.first_mut().drawing_context);
+        }
+        let mut drawn = Ok(());
+        self.scenery.guard(|scenery| drawn = scenery.engine.render());
+        // A surface that is being resized or lost fails for a frame, and the match must go on.
+        if let Err(error) = drawn {
+            tracing::debug!("a frame was not drawn: {error}");
+        }
+        self.widgets_file.as_mut().filter(|_| is_new).map_or(Ok(()), |file| file.update(&self.ui))
+    }
+
+    fn end_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), Error>) {
+        if outcome.is_err() {
+            self.outcome = outcome;
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler<Event> for Window<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if matches!(self.scenery.engine.graphics_context, GraphicsContext::Uninitialized(_)) {
+            let outcome = self.open(event_loop);
+            self.end_on_error(event_loop, outcome);
+        }
+    }
+
+    /// A phone takes the surface away from an app in the background.
+    fn suspended(&mut self, event_loop: &ActiveEventLoop) {
+        self.ui.handle(Event::Blur);
+        if matches!(self.scenery.engine.graphics_context, GraphicsContext::Initialized(_)) {
+            let outcome = self.scenery.engine.destroy_graphics_context().map_err(Error::graphics);
+            self.end_on_error(event_loop, outcome);
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let mut outcome = Ok(());
+        match event {
+            WindowEvent::RedrawRequested => outcome = self.draw(),
+            WindowEvent::Resized(size) => outcome = self.resize(size),
+            WindowEvent::Occluded(hidden) => self.is_hidden = hidden,
+            WindowEvent::CloseRequested => self.ui.handle(Event::Close),
+            event => {
+                if let WindowEvent::Focused(focused) = event {
+                    self.has_focus = focused;
+                }
+                self.devices.handle(event, &mut self.ui);
+            }
+        }
+        if self.ui.needs_paint() && !self.is_hidden {
+            self.rest = Duration::ZERO;
+        }
+        self.end_on_error(event_loop, outcome);
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::MouseMotion { delta: (x, y) } = event
+            && self.has_focus
+        {
+            self.ui.handle(Event::MouseMotion(Vec2::new(x as f32, y as f32)));
+        }
+    }
+
+    /// Every window on the machine hears a gamepad, and only the one in front is meant.
+    fn user_event(&mut self, _: &ActiveEventLoop, event: Event) {
+        if self.has_focus {
+            self.ui.handle(event);
+            self.rest = Duration::ZERO;
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if !event_loop.exiting() && Instant::now() >= self.next_frame() && !self.step() {
+            event_loop.exit();
+        }
+        event_loop.set_control_flow(ControlFlow::WaitUntil(self.next_frame()));
+    }
+}

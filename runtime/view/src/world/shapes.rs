@@ -1,0 +1,107 @@
+//! Meshes for plain shapes. Each fills a cube of one metre once it is scaled by its `fit`.
+
+use std::f32::consts::{FRAC_PI_2, TAU};
+
+use fyrox::core::algebra::{Matrix4, Vector2};
+use fyrox::core::math::TriangleDefinition;
+use fyrox::scene::mesh::buffer::{TriangleBuffer, VertexBuffer};
+use fyrox::scene::mesh::surface::{SurfaceData, SurfaceResource};
+use fyrox::scene::mesh::vertex::StaticVertex;
+use kumpu_frame::{Shape, Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use crate::convert;
+
+const SIDES: u32 = 32;
+const STEPS_IN_A_QUARTER: i32 = 8;
+/// Meshes are shared by shapes whose proportions differ by less than this part of an octave.
+const PROPORTIONS: f32 = 8.0;
+
+/// A shape and its height for a width of one. Stretching a mesh would spoil the round ends of a
+/// capsule, and Fyrox lights a stretched slope as if it leaned the other way.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Form(Shape, i8);
+
+impl Form {
+    pub fn new(shape: Shape, size: Vec3) -> Self {
+        let octaves = (size.y / size.x).abs().log2().clamp(-6.0, 6.0);
+        let steps = (octaves * PROPORTIONS).round() as i8;
+        match shape {
+            Shape::Box | Shape::Cylinder => Self(shape, 0),
+            Shape::Capsule => Self(shape, steps.max(0)),
+            Shape::Sphere | Shape::Cone => Self(shape, steps),
+        }
+    }
+
+    pub fn fit(self) -> Vec3 {
+        Vec3::new(1.0, 1.0 / self.height(), 1.0)
+    }
+
+    fn height(self) -> f32 {
+        (f32::from(self.1) / PROPORTIONS).exp2()
+    }
+
+    fn mesh(self) -> SurfaceData {
+        let (height, top) = (self.height(), self.height() / 2.0);
+        let arc = |steps: std::ops::RangeInclusive<i32>| {
+            steps.map(|step| Vec2::from_angle(FRAC_PI_2 * step as f32 / STEPS_IN_A_QUARTER as f32))
+        };
+        let (center, rim) = (Vec2::new(0.0, -top), Vec2::new(0.5, -top));
+        let floor = [(center, Vec2::NEG_Y), (rim, Vec2::NEG_Y)];
+        let outline: Vec<_> = match self.0 {
+            Shape::Box => return SurfaceData::make_cube(Matrix4::identity()),
+            Shape::Sphere => arc(-STEPS_IN_A_QUARTER..=STEPS_IN_A_QUARTER)
+                .map(|way| (way * Vec2::new(0.5, top), way * Vec2::new(height, 1.0)))
+                .collect(),
+            Shape::Capsule => {
+                let end =
+                    |side: f32| move |way: Vec2| (way / 2.0 + Vec2::Y * side * (top - 0.5), way);
+                let lower = arc(-STEPS_IN_A_QUARTER..=0).map(end(-1.0));
+                lower.chain(arc(0..=STEPS_IN_A_QUARTER).map(end(1.0))).collect()
+            }
+            Shape::Cylinder => {
+                let edge = Vec2::new(0.5, top);
+                let rest = [(rim, Vec2::X), (edge, Vec2::X), (edge, Vec2::Y), (-center, Vec2::Y)];
+                floor.into_iter().chain(rest).collect()
+            }
+            Shape::Cone => {
+                let slope = Vec2::new(height, 0.5);
+                floor.into_iter().chain([(rim, slope), (-center, slope)]).collect()
+            }
+        };
+        lathe(&outline)
+    }
+}
+
+/// Turns an outline of points and normals, from the bottom up, about the Y axis.
+fn lathe(outline: &[(Vec2, Vec2)]) -> SurfaceData {
+    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+    for (ring, &(point, normal)) in outline.iter().enumerate() {
+        for side in 0..SIDES {
+            let turn = Vec2::from_angle(TAU * side as f32 / SIDES as f32);
+            let turned = |flat: Vec2| Vec3::new(flat.x * turn.x, flat.y, flat.x * turn.y);
+            vertices.push(StaticVertex {
+                position: convert::vector(turned(point)),
+                normal: convert::vector(turned(normal.normalize())),
+                tangent: convert::vector(Vec3::new(-turn.y, 0.0, turn.x)).push(1.0),
+                tex_coord: Vector2::zeros(),
+            });
+            if ring > 0 {
+                let [a, b] = [side, (side + 1) % SIDES].map(|side| ring as u32 * SIDES + side);
+                triangles
+                    .extend([[a - SIDES, a, b], [a - SIDES, b, b - SIDES]].map(TriangleDefinition));
+            }
+        }
+    }
+    let vertices = VertexBuffer::new(vertices.len(), vertices).expect("the vertices are whole");
+    SurfaceData::new(vertices, TriangleBuffer::new(triangles))
+}
+
+#[derive(Default)]
+pub struct Shapes(FxHashMap<Form, SurfaceResource>);
+
+impl Shapes {
+    pub fn mesh(&mut self, form: Form) -> SurfaceResource {
+        self.0.entry(form).or_insert_with(|| SurfaceResource::new_embedded(form.mesh())).clone()
+    }
+}

@@ -1,0 +1,82 @@
+//! Colouring the surfaces of an instance.
+
+use fyrox::core::pool::Handle;
+use fyrox::graph::SceneGraph;
+use fyrox::material::{Material, MaterialResource};
+use fyrox::scene::graph::Graph;
+use fyrox::scene::mesh::{Mesh, RenderPath};
+use fyrox::scene::node::Node;
+use kumpu_frame::Color;
+
+use crate::cache::Cache;
+use crate::convert;
+
+/// The name that both Fyrox's standard shader and its glTF shader give to a surface's colour.
+const COLOR: &str = "diffuseColor";
+
+/// Tinted copies of materials. Surfaces that share one are drawn together.
+pub struct Tints {
+    pub plain: MaterialResource,
+    /// The original is kept with its copy, because its address is the key.
+    copies: Cache<(u64, Color), [MaterialResource; 2]>,
+}
+
+impl Default for Tints {
+    fn default() -> Self {
+        Self {
+            plain: MaterialResource::new_embedded(Material::standard()),
+            copies: Cache::new(4096),
+        }
+    }
+}
+
+impl Tints {
+    pub fn forget_unused(&mut self) {
+        self.copies.sweep();
+    }
+
+    fn copy(&mut self, original: &MaterialResource, tint: Color) -> MaterialResource {
+        let key = (original.key(), tint);
+        if let Some([_, copy]) = self.copies.get(&key) {
+            return copy;
+        }
+        let Some(mut material) = original.state().data_ref().cloned() else {
+            return original.clone();
+        };
+        let own = material.property_group_ref("properties").and_then(|all| all.property_ref(COLOR));
+        let own = own.and_then(|color| color.as_color()).map_or([255; 4], |c| [c.r, c.g, c.b, c.a]);
+        let product = |part: usize| (u16::from(own[part]) * u16::from(tint.0[part]) / 255) as u8;
+        let color = convert::color(Color(std::array::from_fn(product)));
+        // Fyrox's forward pass, which alone can blend, takes the colour as linear.
+        material.set_property(COLOR, if tint.0[3] < 255 { color.srgb_to_linear() } else { color });
+        let copy = MaterialResource::new_embedded(material);
+        self.copies.insert(key, [original.clone(), copy.clone()], 1);
+        copy
+    }
+}
+
+/// The meshes of an instance as they were authored.
+pub struct Untinted(Vec<(Handle<Node>, RenderPath, Vec<MaterialResource>)>);
+
+impl Untinted {
+    pub fn new(graph: &Graph, root: Handle<Node>) -> Self {
+        let meshes = graph.traverse_iter(root).filter_map(|(handle, node)| {
+            let mesh = node.cast::<Mesh>()?;
+            let materials = mesh.surfaces().iter().map(|surface| surface.material().clone());
+            Some((handle, mesh.render_path(), materials.collect()))
+        });
+        Self(meshes.collect())
+    }
+
+    pub fn tint(&self, graph: &mut Graph, tints: &mut Tints, tint: Option<Color>) {
+        for (handle, path, materials) in &self.0 {
+            let Ok(mesh) = graph.try_get_mut_of_type::<Mesh>(*handle) else { continue };
+            let is_clear = tint.is_some_and(|tint| tint.0[3] < 255);
+            mesh.set_render_path(if is_clear { RenderPath::Forward } else { *path });
+            for (surface, own) in mesh.surfaces_mut().iter_mut().zip(materials) {
+                surface
+                    .set_material(tint.map_or_else(|| own.clone(), |tint| tints.copy(own, tint)));
+            }
+        }
+    }
+}
