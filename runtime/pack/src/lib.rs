@@ -1,1 +1,27 @@
+//! A game's code as a value: the [`Version`], which is its files and their baked levels, named by
+//! their hash. This crate reads one from a folder or a `.kumpu` pack, checks one that a stranger
+//! lists, and watches a folder for the next.
+//!
+//! It must not know what is inside a script, a scene or a level, nor how files travel.
 
+mod archive;
+mod atomic;
+mod file;
+mod folder;
+mod kind;
+mod listing;
+mod manifest;
+mod problem;
+mod version;
+mod watch;
+
+pub use atomic::write_atomically;
+pub use file::{File, Files, Hash};
+pub use kind::{FOLDERS, MANIFEST, RULES, is_game_file};
+pub use listing::{
+    Entry, Listing, MAX_FILE_BYTES, MAX_FILES, MAX_GAME_BYTES, MAX_PATH_BYTES, MAX_SCRIPT_BYTES,
+};
+pub use manifest::Manifest;
+pub use problem::{Problem, suggest};
+pub use version::{Bake, NoScenes, Version};
+pub use watch::Watcher;
