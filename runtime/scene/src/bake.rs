@@ -6,7 +6,7 @@ use fyrox::resource::model::{Model, ModelResource};
 use kumpu_pack::{Bake, Files, Problem};
 
 use crate::validate::has_extension;
-use crate::{Converter, Library};
+use crate::{Converter, Library, library::settled};
 
 /// Bakes each scene once, until it or a file that it depends on changes.
 #[derive(Default)]
@@ -30,7 +30,7 @@ impl Bake for Baker {
         let loading = stale.map(|path| Ok((path, library.request::<Model>(path)?)));
         for (path, model) in loading.collect::<Result<Vec<_>, Problem>>()? {
             wait_with_prefabs(library, path, &model)?;
-            let data = model.data_ref();
+            let data = settled(&model);
             let graph = &data.get_scene().graph;
             let (level, _) = self.converter.convert(graph, graph.get_root());
             level.check().map_err(|why| Problem::new(path, why))?;

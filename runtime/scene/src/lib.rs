@@ -12,13 +12,15 @@ mod library;
 mod parts;
 mod problems;
 mod script;
+mod sound;
 mod validate;
 
 pub use bake::Baker;
 pub use convert::{Converter, Finding, LOCK_POSITION};
 pub use entities::is_marker;
-pub use library::{Library, loaded};
+pub use library::{Library, loaded, texture_loader};
 pub use parts::Parts;
 pub use problems::problems;
 pub use script::{LuaScript, PropValue, Settings, register, settings};
+pub use sound::decode_sound;
 pub use validate::validate;

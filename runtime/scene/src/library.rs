@@ -7,20 +7,21 @@ use std::sync::Arc;
 
 use fyrox::asset::io::ResourceIo;
 use fyrox::asset::loader::{BoxedLoaderFuture, ResourceLoader, ResourceLoadersContainer};
-use fyrox::asset::manager::ResourceManager;
+use fyrox::asset::manager::{ResourceManager, ResourceManagerState};
 use fyrox::asset::state::{LoadError, ResourceState};
-use fyrox::asset::{Resource, TypedResourceData};
+use fyrox::asset::{Resource, ResourceDataRef, TypedResourceData};
 use fyrox::core::futures::{FutureExt, executor::block_on};
-use fyrox::core::{Uuid, log::Log, task::TaskPool};
+use fyrox::core::{Uuid, log::Log, reflect::GetField, task::TaskPool};
 use fyrox::engine::{Engine, EngineInitParams, GraphicsContextParams, error::EngineError};
 use fyrox::gui::{constructor::new_widget_constructor_container, font::loader::FontLoader};
 use fyrox::material::{loader::MaterialLoader, shader::loader::ShaderLoader};
+use fyrox::resource::gltf::GltfLoader;
+use fyrox::resource::model::{Model, ModelResource, loader::ModelLoader};
 use fyrox::resource::texture::{TextureImportOptions, loader::TextureLoader};
-use fyrox::resource::{gltf::GltfLoader, model::loader::ModelLoader};
-use fyrox::scene::{mesh::surface::SurfaceDataLoader, sound::SoundBufferLoader};
+use fyrox::scene::{Scene, mesh::surface::SurfaceDataLoader};
 use kumpu_pack::{Files, Problem, suggest};
 
-use crate::{catalog::Catalog, io::GameIo};
+use crate::{catalog::Catalog, io::GameIo, sound::SoundLoader};
 
 /// Fyrox's resources over the files of one version of a game.
 pub struct Library {
@@ -49,10 +50,8 @@ impl Library {
 
         let library = Self { io, resources };
         let mut loaders = geometry_loaders(&engine);
-        // Fyrox's 16 makes software OpenGL six times as slow.
-        let default_import_options = TextureImportOptions::default().with_anisotropy(1.0);
-        loaders.set(Guarded(TextureLoader { default_import_options }));
-        loaders.set(Guarded(SoundBufferLoader { default_import_options: Default::default() }));
+        loaders.set(Guarded(texture_loader()));
+        loaders.set(Guarded(SoundLoader));
         loaders.set(Guarded(MaterialLoader { resource_manager: library.resources.clone() }));
         loaders.set(Guarded(ShaderLoader));
         loaders.set(Guarded(FontLoader::new(library.resources.clone())));
@@ -141,6 +140,11 @@ impl Drop for Library {
     }
 }
 
+/// Without anisotropic filtering: Fyrox's 16 makes software OpenGL six times as slow.
+pub fn texture_loader() -> TextureLoader {
+    TextureLoader { default_import_options: TextureImportOptions::default().with_anisotropy(1.0) }
+}
+
 /// How the loading of `resource` went, or `None` while it goes on.
 pub fn loaded<T: TypedResourceData>(
     path: &str,
@@ -153,12 +157,22 @@ pub fn loaded<T: TypedResourceData>(
     }
 }
 
+/// A loaded model's data. Fyrox leaves the nodes that a prefab has gained at the origin, and only
+/// reflection reaches the scene to put that right.
+pub(crate) fn settled(model: &ModelResource) -> ResourceDataRef<'_, Model> {
+    let mut data = model.data_ref();
+    data.get_field_mut("scene", &mut |scene: Option<&mut Scene>| {
+        scene.expect("a model has a scene").graph.update_hierarchical_data();
+    });
+    data
+}
+
 fn load_problem(path: &str, error: &LoadError) -> Problem {
     Problem::new(path, format!("this file cannot be loaded: {error}"))
 }
 
 /// Every save leaves a whole scene behind, and only a running engine would drop it in time.
-fn drop_retired(state: &mut fyrox::asset::manager::ResourceManagerState, catalog: &Catalog) {
+fn drop_retired(state: &mut ResourceManagerState, catalog: &Catalog) {
     let current: Vec<_> = (state.iter())
         .filter(|resource| catalog.paths.contains_key(&resource.resource_uuid()))
         .cloned()

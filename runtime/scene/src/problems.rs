@@ -12,7 +12,7 @@ use kumpu_pack::{Files, Problem};
 
 use crate::bake::{scenes, wait_with_prefabs};
 use crate::entities::enabled_nodes;
-use crate::{Converter, Finding, Library, settings};
+use crate::{Converter, Finding, Library, library::settled, settings};
 
 /// Everything in a game's scenes that would not work as it looks in the editor.
 pub fn problems(files: &Files) -> Vec<Problem> {
@@ -46,7 +46,7 @@ fn scene_problems(
         block_on(resource).ok();
     }
 
-    let data = model.data_ref();
+    let data = settled(&model);
     let graph = &data.get_scene().graph;
     let findings = converter.findings(graph, graph.get_root(), library.resources());
     let mut messages: Vec<_> = findings.iter().map(|finding| finding.describe(graph)).collect();
@@ -77,8 +77,7 @@ impl Converter {
             findings.push(Finding { node: root, message });
         }
         for node in enabled_nodes(graph, root) {
-            let script =
-                settings(graph, node).and_then(|found| missing_script(&found.path, resources));
+            let script = missing_script(graph, node, resources);
             let mut assets: Vec<_> = used_files(&graph[node])
                 .filter_map(|file| missing_asset(&file, resources))
                 .collect();
@@ -90,11 +89,18 @@ impl Converter {
     }
 }
 
-fn missing_script(path: &str, resources: &ResourceManager) -> Option<String> {
+fn missing_script(
+    graph: &Graph,
+    node: Handle<Node>,
+    resources: &ResourceManager,
+) -> Option<String> {
+    let path = settings(graph, node)?.path;
     if path.is_empty() {
-        return Some("its behaviour has no script. Choose one, or remove the behaviour".into());
+        // This is how an instance goes without its prefab's behaviour.
+        let why = "its behaviour has no script. Choose one, or remove the behaviour";
+        return graph[node].resource().is_none().then(|| why.into());
     }
-    let exists = resources.resource_io().exists_sync(Path::new(path));
+    let exists = resources.resource_io().exists_sync(Path::new(&path));
     (!exists).then(|| format!("its behaviour's script, {path}, is missing"))
 }
 

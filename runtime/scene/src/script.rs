@@ -18,7 +18,7 @@ pub struct LuaScript {
     /// The behaviour's file, such as scripts/door.lua.
     #[reflect(read_only)]
     pub path: InheritableVariable<String>,
-    /// The props that are set on this node. Edit them in the Behaviour panel.
+    /// The props that are set on this node. Edit them at the top of the inspector.
     #[reflect(read_only)]
     props: InheritableVariable<Vec<Override>>,
 }
@@ -91,7 +91,10 @@ pub fn settings(graph: &Graph, handle: Handle<Node>) -> Option<Settings> {
     let node = graph.try_get_node(handle).ok()?;
     let inherited = inherited(graph, handle);
     let Some(script) = node.try_get_script::<LuaScript>() else { return inherited };
-    let path = (*script.path).clone();
+    let path = match &inherited {
+        Some(inherited) if !script.path.is_modified() => inherited.path.clone(),
+        _ => (*script.path).clone(),
+    };
     let mut props = inherited.filter(|from| from.path == path).unwrap_or_default().props;
     props.extend(script.own_props().map(|(name, value)| (name.to_owned(), value)));
     Some(Settings { path, props })

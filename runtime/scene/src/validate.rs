@@ -5,6 +5,7 @@
 mod binary;
 mod gltf;
 mod graph;
+mod picture;
 mod text;
 mod tree;
 
@@ -36,7 +37,7 @@ pub(crate) struct Outline {
 }
 
 /// Checks that a file is safe to hand to Fyrox: a scene, material or mesh in its text or binary
-/// form, or a glTF model. Any other kind of file passes.
+/// form, a glTF model, or a picture. Any other kind of file passes.
 pub fn validate(path: &str, bytes: &[u8]) -> Result<(), Problem> {
     outline(path, bytes).map(drop)
 }
@@ -49,6 +50,9 @@ pub(crate) fn has_extension(path: &str, extensions: &[&str]) -> bool {
 pub(crate) fn outline(path: &str, bytes: &[u8]) -> Result<Outline, Problem> {
     if has_extension(path, &["glb", "gltf"]) {
         return gltf::outline(bytes).map_err(|why| Problem::new(path, why));
+    }
+    if has_extension(path, picture::EXTENSIONS) {
+        picture::pixels(bytes).map_err(|why| Problem::new(path, why))?;
     }
     if !has_extension(path, &["rgs", "material", "surface"]) {
         return Ok(Outline::default());

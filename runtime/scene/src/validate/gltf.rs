@@ -1,28 +1,39 @@
 //! The glTF reader checks its indices, but not that the nodes form a tree or that the sizes are
 //! sane.
 
+use std::borrow::Cow;
+
+use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Deserialize;
 
-use super::{Outline, graph::descend};
+use super::{Outline, graph::descend, picture};
 
 const MAX_NODES: usize = 10_000;
 const MAX_ELEMENTS: u64 = 32_000_000;
+const MAX_PIXELS: u64 = 128_000_000;
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Document {
     nodes: Vec<Item>,
     accessors: Vec<Item>,
     buffers: Vec<Item>,
+    buffer_views: Vec<Item>,
     images: Vec<Item>,
+    textures: Vec<Item>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Item {
     children: Vec<usize>,
     count: u32,
     uri: Option<String>,
+    source: usize,
+    buffer_view: Option<usize>,
+    buffer: usize,
+    byte_offset: usize,
+    byte_length: usize,
 }
 
 pub fn outline(bytes: &[u8]) -> Result<Outline, String> {
@@ -30,9 +41,9 @@ pub fn outline(bytes: &[u8]) -> Result<Outline, String> {
 }
 
 fn read(bytes: &[u8]) -> Result<Outline, String> {
-    let json = match bytes.starts_with(b"glTF") {
-        true => first_chunk(bytes).ok_or("it ends too early")?,
-        false => bytes,
+    let (json, rest) = match bytes.starts_with(b"glTF") {
+        true => bytes.get(12..).and_then(chunk).ok_or("it ends too early")?,
+        false => (bytes, &[][..]),
     };
     let document: Document = serde_json::from_slice(json).map_err(|error| error.to_string())?;
     let nodes = document.nodes.len();
@@ -42,6 +53,8 @@ fn read(bytes: &[u8]) -> Result<Outline, String> {
     if document.accessors.iter().map(|array| u64::from(array.count)).sum::<u64>() > MAX_ELEMENTS {
         return Err(format!("its arrays hold over {MAX_ELEMENTS} elements"));
     }
+
+    check_pictures(&document, chunk(rest).map_or(&[], |(binary, _)| binary))?;
 
     let children: Vec<_> = document.nodes.into_iter().map(|node| node.children).collect();
     let mut is_top = vec![true; nodes];
@@ -59,7 +72,39 @@ fn read(bytes: &[u8]) -> Result<Outline, String> {
     Ok(Outline { nodes: nodes + 1, depth: depth + 1, uses_names, ..Outline::default() })
 }
 
-fn first_chunk(bytes: &[u8]) -> Option<&[u8]> {
-    let length = u32::from_le_bytes(*bytes.get(12..)?.first_chunk()?);
-    bytes.get(20..)?.get(..length as usize)
+/// The contents of a GLB chunk, and what follows it.
+fn chunk(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let length = u32::from_le_bytes(*bytes.first_chunk()?);
+    bytes.get(8..)?.split_at_checked(length as usize)
+}
+
+/// Pictures in files of their own are checked as those files.
+fn check_pictures(document: &Document, binary: &[u8]) -> Result<(), String> {
+    let inline = |item: &Item| {
+        let (_, data) = item.uri.as_ref()?.strip_prefix("data:")?.split_once(',')?;
+        Some(STANDARD.decode(data).unwrap_or_default())
+    };
+    let buffers: Vec<_> = (document.buffers.iter())
+        .map(|buffer| match buffer.uri {
+            None => Some(Cow::from(binary)),
+            Some(_) => inline(buffer).map(Cow::from),
+        })
+        .collect();
+    let in_buffer = |view: usize| {
+        let view = document.buffer_views.get(view)?;
+        buffers.get(view.buffer)?.as_ref()?.get(view.byte_offset..)?.get(..view.byte_length)
+    };
+    let sizes = document.images.iter().map(|image| match image.buffer_view {
+        Some(view) => {
+            picture::pixels(in_buffer(view).ok_or("a picture lies outside it. Export it as .glb")?)
+        }
+        None => inline(image).map_or(Ok(0), |bytes| picture::pixels(&bytes)),
+    });
+    let sizes = sizes.collect::<Result<Vec<_>, _>>()?;
+    // Fyrox decodes a picture anew for each texture that names it.
+    let decoded = document.textures.iter().filter_map(|texture| sizes.get(texture.source));
+    if decoded.sum::<u64>() > MAX_PIXELS {
+        return Err(format!("its textures hold over {MAX_PIXELS} pixels"));
+    }
+    Ok(())
 }

@@ -8,11 +8,13 @@ use super::tree::{Fault, Region};
 pub fn check(file: &Region) -> Result<(usize, usize), Fault> {
     let find = |path: &[&str]| file.find(path).ok_or_else(|| file.fault("it holds no scene"));
     let list = find(&["Scene", "Graph", "Pool", "Records"])?;
-    let records = &list.children;
-    let in_order =
+    // The binary form has every list backwards.
+    let mut records: Vec<_> = list.children.iter().collect();
+    records.sort_by_key(|record| (record.name.len(), record.name));
+    let is_whole =
         records.iter().enumerate().all(|(at, record)| record.name == format!("Item{at}"));
-    if !in_order || list.whole("Length") != Some(records.len() as u64) {
-        return Err(list.fault("its nodes are not numbered in order. Was it merged by hand?"));
+    if !is_whole || list.whole("Length") != Some(records.len() as u64) {
+        return Err(list.fault("a node is missing or repeated. Was it merged by hand?"));
     }
     let is_node = |record: &Region| {
         record.child("Payload").and_then(|payload| payload.whole("IsSome")).is_some_and(|n| n > 0)
@@ -20,7 +22,7 @@ pub fn check(file: &Region) -> Result<(usize, usize), Fault> {
     let follow = |handle: &Region| {
         let index = handle.whole("Index").map(|index| index as usize);
         let generation = handle.whole("Generation").filter(|&generation| generation > 0);
-        let named = |record: &Region| is_node(record) && record.whole("Generation") == generation;
+        let named = |record: &&Region| is_node(record) && record.whole("Generation") == generation;
         index
             .filter(|&index| records.get(index).is_some_and(named))
             .ok_or_else(|| handle.fault("a node is linked to one that does not exist"))

@@ -1,0 +1,81 @@
+use fyrox::core::algebra::Vector3;
+use fyrox::material::{Material, MaterialResource};
+use fyrox::resource::{model::Model, texture::Texture};
+use fyrox::scene::{Scene, graph::Graph};
+use kumpu_level::NodeId;
+use kumpu_pack::File;
+use kumpu_scene::Parts;
+
+use crate::fixture::*;
+
+#[test]
+fn each_entity_is_drawn_once_at_its_own_origin_with_no_physics() {
+    let mut scene = empty();
+    let look = mesh(&mut scene, at("look", [0.0, 1.0, 0.0]), cube(1.0));
+    let wall = wall(&mut scene, turned("wall", [5.0, 0.0, 0.0], [0.3, 0.2, 0.1]).with_child(look));
+    let flower = mesh(&mut scene, at("flower", [0.0; 3]), cube(1.0));
+    let group = pivot(&mut scene, at("group", [0.0, 0.0, 7.0]).with_child(wall).with_child(flower));
+    scene.graph[group].set_uniform_scale(2.0);
+    let mut game = Game::with(&mut scene);
+    let parts = Parts::new(game.load(MAIN));
+
+    let drawn = |id| {
+        let mut graph = Graph::new();
+        parts.copy(id, &mut graph).unwrap();
+        graph.update_hierarchical_data();
+        assert!(graph.linear_iter().all(|node| node.is_pivot() || node.is_mesh()));
+        let meshes: Vec<_> = graph.linear_iter().filter(|node| node.is_mesh()).collect();
+        assert_eq!(meshes.len(), 1);
+        (meshes[0].name_owned(), meshes[0].global_position())
+    };
+    assert_eq!(drawn(NodeId::ROOT), ("flower".into(), Vector3::new(0.0, 0.0, 7.0)));
+    let (name, position) = drawn(node(&game.level(MAIN), "wall").id);
+    assert!(name == "look" && (position - Vector3::y() * 2.0).norm() < 1e-4, "{name} {position}");
+}
+
+pub fn textured(game: &mut Game, picture: &str) -> Scene {
+    game.write(picture, png(1, 10));
+    game.library.switch(&game.files);
+    let mut material = Material::standard();
+    material.bind("diffuseTexture", game.library.request::<Texture>(picture).unwrap());
+    let mut scene = empty();
+    let sign = mesh(&mut scene, at("sign", [0.0; 3]), cube(1.0));
+    scene.graph[sign].as_mesh_mut().surfaces_mut()[0]
+        .set_material(MaterialResource::new_embedded(material));
+    scene
+}
+
+#[test]
+fn a_saved_picture_reloads_the_scenes_that_use_it_and_no_others() {
+    let mut game = Game::new();
+    let mut scene = textured(&mut game, "assets/sign.png");
+    game.save(MAIN, &mut scene);
+    game.save("scenes/other.rgs", &mut empty());
+    let shade = |game: &mut Game| {
+        let scene = game.open(MAIN);
+        let material = scene.graph[find(&scene, "sign")].as_mesh().surfaces()[0].material().clone();
+        let texture = material.data_ref().texture("diffuseTexture").unwrap();
+        game.library.wait("", &texture).unwrap();
+        (texture.data_ref().data()[0], scene)
+    };
+    let (before, _still_shown) = shade(&mut game);
+
+    game.write("assets/sign.png", png(1, 200));
+    assert_eq!(Vec::from_iter(game.library.switch(&game.files)), ["assets/sign.png", MAIN]);
+    assert_eq!((before, shade(&mut game).0), (10, 200));
+    assert!(game.library.switch(&game.files).is_empty());
+}
+
+#[test]
+fn a_file_loads_without_a_meta_file_and_a_wrong_path_is_an_error() {
+    let mut game = Game::new();
+    game.files.insert("assets/dot.png".into(), File::new(png(1, 10)));
+    game.library.switch(&game.files);
+    let dot = game.library.request::<Texture>("assets/dot.png").unwrap();
+    assert_eq!(game.library.wait("assets/dot.png", &dot), Ok(()));
+
+    let refusal = |path| game.library.request::<Model>(path).unwrap_err().message;
+    assert!(refusal("assets/Dot.png").contains("Did you mean 'assets/dot.png'?"));
+    assert!(refusal("../x.rgs").contains("no such file"));
+    assert!(refusal("assets/dot.png").contains("cannot be used as a Model"));
+}

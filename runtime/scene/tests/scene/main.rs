@@ -1,0 +1,7 @@
+mod baking;
+mod behaviours;
+mod drawing;
+mod fixture;
+mod levels;
+mod problems;
+mod strangers;
