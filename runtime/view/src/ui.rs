@@ -16,6 +16,7 @@ mod tree;
 use std::sync::Arc;
 
 use fyrox::gui::draw::DrawingContext;
+use fyrox::resource::texture::TextureResource;
 use kumpu_frame::{Action, Event, Input, Kind, Layer, SHORT_SIDE, Vec2, WidgetId};
 use kumpu_pack::Version;
 use rustc_hash::FxHashSet;
@@ -40,6 +41,7 @@ pub struct Ui {
     /// The files of each layer.
     files: Vec<Arc<Version>>,
     scrolls: layout::Scrolls,
+    backdrop: Option<TextureResource>,
     needs_paint: bool,
 
     typesetter: text::Typesetter,
@@ -162,6 +164,12 @@ impl Ui {
         self.hovered.is_some()
     }
 
+    /// A rendered picture to stretch behind all layers.
+    pub(crate) fn set_backdrop(&mut self, backdrop: Option<TextureResource>) {
+        self.needs_paint |= backdrop != self.backdrop;
+        self.backdrop = backdrop;
+    }
+
     pub fn paint(&mut self, target: &mut DrawingContext) {
         let mood = |node: &Node| {
             let id = node.widget.id;
@@ -180,6 +188,9 @@ impl Ui {
         let fonts = &self.typesetter.fonts;
         let mut canvas =
             Canvas::new(target, &mut self.atlas, fonts, &mut self.pictures, self.scale);
+        if let Some(backdrop) = &self.backdrop {
+            canvas.backdrop(backdrop.clone(), Rect::new(Vec2::ZERO, self.screen));
+        }
         paint::paint(&mut canvas, &self.tree, &self.scrolls, mood);
         canvas.finish();
         self.needs_paint = false;

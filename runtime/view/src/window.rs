@@ -1,5 +1,7 @@
 //! The event loop: gathers input, asks the source for a frame when one is due, and draws it.
 
+#[cfg(target_os = "linux")]
+mod alsa;
 mod chrome;
 mod devices;
 mod pads;
@@ -15,6 +17,7 @@ use fyrox::engine::{GraphicsContext, GraphicsContextParams};
 use fyrox::event::{DeviceEvent, DeviceId, WindowEvent};
 use fyrox::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use fyrox::gui::UserInterface;
+use fyrox::resource::texture::TextureResource;
 use fyrox::window::{WindowAttributes, WindowId};
 use kumpu_frame::{Event, Source, Vec2};
 
@@ -50,6 +53,8 @@ pub fn run_in(
     mut source: impl Source,
     options: WindowOptions,
 ) -> Result<(), Error> {
+    #[cfg(target_os = "linux")]
+    alsa::silence();
     pads::listen(event_loop.create_proxy());
     let mut window = Window::new(&mut source, options)?;
     event_loop.run_app(&mut window).map_err(|error| Error::Lost(error.to_string()))?;
@@ -63,6 +68,8 @@ struct Window<'a> {
     devices: Devices,
     chrome: Chrome,
     quality: Option<Quality>,
+    /// Where the world is drawn when that is smaller than the window.
+    small_world: Option<TextureResource>,
     widgets_file: Option<WidgetsFile>,
     has_focus: bool,
     is_hidden: bool,
@@ -91,6 +98,7 @@ impl<'a> Window<'a> {
             devices: Devices::default(),
             chrome: Chrome::default(),
             quality: options.quality,
+            small_world: None,
             widgets_file: options.widgets_file.map(WidgetsFile::new),
             has_focus: true,
             is_hidden: false,
@@ -113,9 +121,10 @@ impl<'a> Window<'a> {
         // A little faster than the screen, so that it is the screen that paces us where it can.
         let screen_pace = Duration::from_secs(900) / millihertz;
         self.pace = if quality == Quality::Low { SLOW_PACE } else { screen_pace };
-        self.ui.resize(graphics.window.inner_size().into());
         (self.chrome, self.rest) = (Chrome::default(), Duration::ZERO);
-        Ok(())
+        self.quality = Some(quality);
+        let size = graphics.window.inner_size();
+        self.resize(size)
     }
 
     fn resize(&mut self, size: PhysicalSize<u32>) -> Result<(), Error> {
@@ -124,6 +133,7 @@ impl<'a> Window<'a> {
         if !self.is_hidden {
             self.scenery.engine.set_frame_size(size.into()).map_err(Error::graphics)?;
             self.ui.resize(size.into());
+            self.small_world = self.quality.and_then(|quality| quality.small_world(size.into()));
         }
         Ok(())
     }
@@ -163,6 +173,9 @@ impl<'a> Window<'a> {
     }
 
     fn draw(&mut self) -> Result<(), Error> {
+        let backdrop = self.small_world.clone().filter(|_| *self.scenery.scene().enabled);
+        self.scenery.draw_into(backdrop.clone());
+        self.ui.set_backdrop(backdrop);
         let is_new = self.ui.needs_paint();
         if is_new {
             self.ui.paint(&mut self.scenery.engine.user_interfaces.first_mut().drawing_context);

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use fyrox::core::pool::Handle;
 use fyrox::engine::{Engine, GraphicsContext, GraphicsContextParams};
+use fyrox::resource::texture::TextureResource;
 use fyrox::scene::Scene;
 use fyrox::scene::graph::GraphUpdateSwitches;
 use fyrox::scene::node::Node;
@@ -97,6 +98,18 @@ impl Scenery {
 
     pub fn take_problems(&mut self) -> Vec<Event> {
         self.problems.take()
+    }
+
+    /// Has the world drawn into a texture, and not on the screen.
+    pub(crate) fn draw_into(&mut self, target: Option<TextureResource>) {
+        if let GraphicsContext::Initialized(graphics) = &mut self.engine.graphics_context
+            && let Some(target) = &target
+        {
+            // Fyrox would go on showing the old buffer after it has made a new one.
+            graphics.renderer.unload_texture(target);
+        }
+        let options = &mut self.engine.scenes[self.cast.scene].rendering_options;
+        options.get_value_mut_silent().render_target = target;
     }
 
     /// Fyrox trusts the values in a scene. If one makes it panic, the match goes on without its

@@ -145,6 +145,13 @@ impl<'a> Canvas<'a> {
         }
     }
 
+    /// A texture that OpenGL drew, with its first row at the bottom.
+    pub fn backdrop(&mut self, texture: TextureResource, screen: Rect) {
+        self.clip_to(screen);
+        self.use_sheet(Sheet::Picture(texture));
+        self.quad(self.snapped(screen), 0.0, Rect { min: Vec2::Y, max: Vec2::X }, Color([255; 4]));
+    }
+
     fn snapped(&self, rect: Rect) -> Rect {
         Rect { min: (rect.min * self.scale).round(), max: (rect.max * self.scale).round() }
     }

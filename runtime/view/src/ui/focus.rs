@@ -135,6 +135,9 @@ impl Ui {
             let gap = (between.abs() - (other.size() + node.rect.size()) / 2.0).max(Vec2::ZERO);
             let (ahead, aside) = (way.abs(), way.perp().abs());
             let cost = gap.dot(ahead) + 4.0 * gap.dot(aside) + 0.1 * between.abs().dot(aside);
+            // Sideways, whatever is in the same row comes first.
+            let same_row = between.y.abs() < (other.size().y + node.rect.size().y) / 2.0;
+            let cost = if way.x == 0.0 || same_row { cost } else { cost + self.screen.x };
             (between.dot(way) > node.rect.size().dot(ahead) / 2.0).then_some((index, cost))
         };
         match self.candidates().filter_map(distance).min_by(|a, b| a.1.total_cmp(&b.1)) {

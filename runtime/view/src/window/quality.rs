@@ -4,11 +4,15 @@ use std::str::FromStr;
 
 use fyrox::graphics_gl::server::GlGraphicsServer;
 use fyrox::renderer::{QualitySettings, Renderer};
+use fyrox::resource::texture::{TextureResource, TextureResourceExtension};
 use glow::HasContext;
+
+/// The most pixels in the 3D picture at low quality. The UI always has all of the window's.
+const FEW_PIXELS: f32 = 800.0 * 500.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quality {
-    /// No shadows or smoothing, and at most 30 frames a second.
+    /// No shadows or smoothing, fewer pixels in a large window, and at most 30 frames a second.
     Low,
     High,
 }
@@ -35,6 +39,15 @@ impl Quality {
         tracing::debug!("drawing with {name}");
         let software = ["llvmpipe", "softpipe", "swiftshader", "software", "basic render"];
         if software.iter().any(|word| name.contains(word)) { Self::Low } else { Self::High }
+    }
+
+    /// A texture to draw the world into, if a window of this size has too many pixels.
+    pub(super) fn small_world(self, size: [u32; 2]) -> Option<TextureResource> {
+        let scale = (FEW_PIXELS / (size[0] as f32 * size[1] as f32)).sqrt();
+        let [width, height] = size.map(|length| (length as f32 * scale).ceil() as u32);
+        // Stretching it over the window takes time too.
+        (self == Self::Low && scale < 0.9)
+            .then(|| TextureResource::new_render_target(width, height))
     }
 
     pub(super) fn settings(self) -> QualitySettings {

@@ -1,8 +1,7 @@
 //! Sounds and music, as nodes of the scene, so that Fyrox mixes them with those of prefabs.
 
-mod decode;
-
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use fyrox::core::pool::Handle;
@@ -15,7 +14,7 @@ use kumpu_pack::Hash;
 
 use crate::cache::Cache;
 use crate::convert;
-use crate::problems::Problems;
+use crate::problems::{Problems, guarded};
 
 /// A new sound past this many takes the place of the oldest.
 const MOST_VOICES: usize = 32;
@@ -95,7 +94,7 @@ impl Sounds {
         let Some((wanted, file)) = wanted.zip(file) else { return };
         let music = self.music.get_or_insert_with(|| {
             let bytes = file.bytes.clone();
-            let decoding = std::thread::spawn(move || decode::decode(bytes, LONGEST_MUSIC));
+            let decoding = std::thread::spawn(move || decode(bytes, LONGEST_MUSIC));
             Music { file: file.hash, decoding: Some(decoding), voice: Handle::NONE }
         });
         if music.file == file.hash
@@ -113,11 +112,16 @@ impl Sounds {
     fn load(&mut self, sound: &Sound) -> Decoded {
         let file = sound.files.need(&sound.path)?;
         self.decoded.get(&file.hash).unwrap_or_else(|| {
-            let decoded = decode::decode(file.bytes.clone(), LONGEST_SOUND);
+            let decoded = decode(file.bytes.clone(), LONGEST_SOUND);
             let weight = decoded.as_ref().map_or(0, |buffer| buffer.data_ref().samples().len());
             self.decoded.insert(file.hash, decoded, weight)
         })
     }
+}
+
+fn decode(bytes: Arc<[u8]>, longest_seconds: u32) -> Decoded {
+    guarded(|| kumpu_scene::decode_sound(bytes, longest_seconds))
+        .map(SoundBufferResource::new_embedded)
 }
 
 fn pitch(sound: &Sound) -> f32 {
