@@ -8,7 +8,7 @@ use fyrox::core::Uuid;
 use fyrox::core::visitor::{Format, Visitor};
 use kumpu_pack::{File, Files, Problem};
 
-use crate::validate::{MAX_DEPTH, Outline, outline};
+use crate::validate::{MAX_DEPTH, Outline, has_extension, outline};
 
 /// In one scene, with every instance of a prefab counted in full.
 const MAX_NODES: usize = 200_000;
@@ -84,7 +84,7 @@ impl Catalog {
                 let written = if is_text { id.to_string().into() } else { id.as_bytes().to_vec() };
                 bytes[at..at + written.len()].copy_from_slice(&written);
             }
-            bytes
+            if has_extension(path, &["gltf"]) { respell_data(&bytes) } else { bytes }
         }))
     }
 
@@ -105,6 +105,22 @@ impl Catalog {
         }
         id_from(path.as_bytes())
     }
+}
+
+/// Fyrox reads the data in a glTF file as base64 of another alphabet, with no padding.
+fn respell_data(json: &[u8]) -> Vec<u8> {
+    let respell = |byte: &u8| match byte {
+        b'+' => Some(b'-'),
+        b'/' => Some(b'_'),
+        b'=' => None,
+        other => Some(*other),
+    };
+    let pieces = json.split(|&byte| byte == b'"').map(|piece| {
+        let comma = piece.starts_with(b"data:").then(|| piece.iter().position(|&byte| byte == b','));
+        let (head, data) = piece.split_at(comma.flatten().unwrap_or(piece.len()));
+        head.iter().copied().chain(data.iter().filter_map(respell)).collect()
+    });
+    pieces.collect::<Vec<Vec<u8>>>().join(&b'"')
 }
 
 fn id_from(bytes: &[u8]) -> Uuid {

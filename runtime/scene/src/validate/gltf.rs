@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use base64::{Engine, engine::general_purpose::STANDARD};
+use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use serde::Deserialize;
 
 use super::{Outline, graph::descend, picture};
@@ -82,14 +82,14 @@ fn chunk(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
 fn check_pictures(document: &Document, binary: &[u8]) -> Result<(), String> {
     let inline = |item: &Item| {
         let (_, data) = item.uri.as_ref()?.strip_prefix("data:")?.split_once(',')?;
-        Some(STANDARD.decode(data).unwrap_or_default())
+        Some(STANDARD_NO_PAD.decode(data.trim_end_matches('=')).map_err(|_| "it has bad base64"))
     };
     let buffers: Vec<_> = (document.buffers.iter())
         .map(|buffer| match buffer.uri {
-            None => Some(Cow::from(binary)),
-            Some(_) => inline(buffer).map(Cow::from),
+            None => Ok(Some(Cow::from(binary))),
+            Some(_) => inline(buffer).transpose().map(|bytes| bytes.map(Cow::from)),
         })
-        .collect();
+        .collect::<Result<_, _>>()?;
     let in_buffer = |view: usize| {
         let view = document.buffer_views.get(view)?;
         buffers.get(view.buffer)?.as_ref()?.get(view.byte_offset..)?.get(..view.byte_length)
@@ -98,7 +98,7 @@ fn check_pictures(document: &Document, binary: &[u8]) -> Result<(), String> {
         Some(view) => {
             picture::pixels(in_buffer(view).ok_or("a picture lies outside it. Export it as .glb")?)
         }
-        None => inline(image).map_or(Ok(0), |bytes| picture::pixels(&bytes)),
+        None => inline(image).map_or(Ok(0), |bytes| picture::pixels(&bytes?)),
     });
     let sizes = sizes.collect::<Result<Vec<_>, _>>()?;
     // Fyrox decodes a picture anew for each texture that names it.

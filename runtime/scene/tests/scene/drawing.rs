@@ -79,3 +79,16 @@ fn a_file_loads_without_a_meta_file_and_a_wrong_path_is_an_error() {
     assert!(refusal("../x.rgs").contains("no such file"));
     assert!(refusal("assets/dot.png").contains("cannot be used as a Model"));
 }
+
+#[test]
+fn a_gltf_model_with_inline_data_loads_and_its_bones_are_not_markers() {
+    let mut game = Game::new();
+    let model = r#"{"asset": {"version": "2.0"}, "nodes": [{"name": "toe"}],
+        "buffers": [{"byteLength": 2, "uri": "data:application/octet-stream;base64,+/A="}]}"#;
+    game.write("assets/foot.gltf", model);
+    let mut scene = empty();
+    game.instance("assets/foot.gltf", &mut scene);
+    assert!(find(&scene, "toe").is_some());
+    game.save(MAIN, &mut scene);
+    assert_eq!(game.level(MAIN).nodes.len(), 1);
+}
