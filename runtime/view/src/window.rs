@@ -43,8 +43,13 @@ pub struct WindowOptions {
 
 /// Opens a window and shows the frames of `source` until one says `quit`. Call it on the main thread.
 pub fn run(source: impl Source, options: WindowOptions) -> Result<(), Error> {
-    let event_loop = EventLoop::with_user_event().build();
-    run_in(event_loop.map_err(|error| Error::NoDisplay(error.to_string()))?, source, options)
+    let event_loop = EventLoop::with_user_event().build().map_err(|error| {
+        // winit puts a line of its own source before the cause.
+        let error = error.to_string();
+        let cause = error.split_once(": ").map_or(&*error, |(_, cause)| cause);
+        Error::NoDisplay(cause.trim_end_matches('.').into())
+    })?;
+    run_in(event_loop, source, options)
 }
 
 /// The same, in an event loop that the platform has made.
