@@ -97,7 +97,9 @@ impl Lane {
     }
 
     pub fn count_unacknowledged(&mut self, renet: &RenetClient) {
-        self.unacknowledged = MEMORY - renet.channel_available_memory(self.id);
+        let unacknowledged = MEMORY - renet.channel_available_memory(self.id);
+        self.pacer.count_acknowledged(self.unacknowledged.saturating_sub(unacknowledged));
+        self.unacknowledged = unacknowledged;
     }
 
     pub fn is_acknowledged(&self) -> bool {

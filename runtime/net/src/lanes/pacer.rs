@@ -31,6 +31,7 @@ struct Round {
     end: Duration,
     admitted: usize,
     sent: usize,
+    acknowledged: usize,
     had_backlog: bool,
 }
 
@@ -49,24 +50,22 @@ impl Pacer {
         if now >= self.round.end {
             // A round in which all that was offered got sent says nothing about the limit.
             if self.round.had_backlog {
-                self.window = (self.window * self.gain(path)).clamp(MIN_WINDOW, MAX_WINDOW);
+                self.window = self.next_window(path).clamp(MIN_WINDOW, MAX_WINDOW);
             }
             self.round = Round { end: now + round_trip, ..Round::default() };
         }
         self.bucket.per_second = self.window / round_trip.as_secs_f64();
     }
 
-    fn gain(&mut self, path: Path) -> f64 {
-        let Round { sent, admitted, .. } = self.round;
+    fn next_window(&mut self, path: Path) -> f64 {
+        let Round { sent, admitted, acknowledged, .. } = self.round;
         let resent = sent.saturating_sub(admitted);
         if path.queueing > MAX_QUEUEING || resent as f64 > sent as f64 * MAX_RESENT_SHARE {
             self.has_backed_off = true;
-            0.75
-        } else if self.has_backed_off {
-            1.125
-        } else {
-            2.0
+            return self.window * 0.75;
         }
+        // Growing by what got through keeps a slow link from being flooded before it can tell.
+        self.window + acknowledged as f64 / if self.has_backed_off { 8.0 } else { 1.0 }
     }
 
     /// Whether `bytes` of new data may go now.
@@ -82,6 +81,10 @@ impl Pacer {
 
     pub fn note_backlog(&mut self) {
         self.round.had_backlog = true;
+    }
+
+    pub fn count_acknowledged(&mut self, bytes: usize) {
+        self.round.acknowledged += bytes;
     }
 
     /// New and resent alike.
