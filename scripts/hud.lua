@@ -1,0 +1,137 @@
+-- What lies over the field during play.
+local ui = require("kumpu.ui")
+local animals = require("animals")
+
+local hud = {}
+
+---A face over each ball, with a crown for the king.
+---@param game ViewGame
+---@return Widget[]
+function hud.faces(game)
+  local faces = {}
+  for _, player in ipairs(game.players) do
+    if player.ball then
+      local face = ui.stack({
+        at = player.ball.position,
+        y = -48,
+        opacity = player.connected and 1 or 0.4,
+        ui.image({ animals.of(player).face, size = 48 }),
+        player == game.state.king and ui.image({ "assets/icons/crown.svg", size = 40, y = -28 }),
+      })
+      table.insert(faces, face)
+    end
+  end
+  return faces
+end
+
+---Points from the player's ball to the centre, while the ball is outside the zone.
+---@param game ViewGame
+---@return Widget?
+function hud.arrow(game)
+  local ball = game.me.ball
+  if not ball then return nil end
+  local way = game.state.zone.position - ball.position
+  way = vec(way.x, 0, way.z)
+  local outside = vector.magnitude(way) - game.state.zone_radius
+  if outside <= 0 then return nil end
+  return ui.image({
+    "assets/icons/arrow.svg",
+    at = ball.position + vector.normalize(way) * (3.5 + 0.25 * math.sin(game.time * 6)),
+    angle = math.atan2(-way.x, way.z), -- +X is to the left on the screen
+    opacity = math.min(outside, 1),
+  })
+end
+
+---A player's face and a bar in their colour that fills on the way to the target.
+---@param game ViewGame
+---@param player Player
+---@param width number
+---@param height number
+---@return Widget
+function hud.score(game, player, width, height)
+  local animal = animals.of(player)
+  return ui.row({
+    gap = 6,
+    ui.image({ animal.face, size = height + 8 }),
+    ui.bar({
+      value = player.score,
+      max = game.state.target,
+      color = animal.color,
+      width = width,
+      height = height,
+      border = player == game.me and 3 or 0,
+      ui.row({
+        width = "fill",
+        gap = 0,
+        theme = { size = height * 0.56 },
+        ui.text({ hud.name(player), width = "fill", align = "start", x = height * 0.4 }),
+        ui.text({ math.floor(player.score), x = -height * 0.4 }),
+      }),
+    }),
+  })
+end
+
+---A name that is short enough for a bar.
+---@param player Player
+---@return string
+function hud.name(player)
+  local cut = utf8.offset(player.name, 14)
+  return cut and cut <= #player.name and player.name:sub(1, cut - 1) .. "…" or player.name
+end
+
+---@param game ViewGame
+---@return Widget
+local function blast_button(game)
+  local state = game.state
+  local wait = state.phase == "playing" and game.me.blast_at - game.time or state.blast_wait
+  local ready = state.phase == "playing" and wait <= 0
+  return ui.button({
+    width = 150,
+    height = 150,
+    padding = 0,
+    radius = 40,
+    border = 5,
+    border_color = "white",
+    background = "#ff7a45",
+    enabled = ready,
+    key = { "space", "pad_a" },
+    press = function() game:call("blast") end,
+    ui.column({
+      gap = 0,
+      ui.stack({
+        ui.image({
+          "assets/icons/blast.svg",
+          size = 94,
+          angle = ready and 0.15 * math.sin(game.time * 8) or 0,
+        }),
+        not ready and ui.text({ math.ceil(wait), size = 44 }),
+      }),
+      ui.bar({
+        value = state.blast_wait - wait,
+        max = state.blast_wait,
+        color = "#ffe83d",
+        width = 108,
+        height = 32,
+        ui.text({ "Blast", size = 22 }),
+      }),
+    }),
+  })
+end
+
+---The score bars, with Blast under them.
+---@param game ViewGame
+---@return Widget
+function hud.scores(game)
+  local bars = {}
+  for _, player in ipairs(game.players) do
+    table.insert(bars, hud.score(game, player, 200, 34))
+  end
+  return ui.column({
+    anchor = "top-right",
+    align = "end",
+    ui.column({ gap = 2, bars }),
+    blast_button(game),
+  })
+end
+
+return hud
