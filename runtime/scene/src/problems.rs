@@ -5,6 +5,7 @@ use std::path::Path;
 use fyrox::asset::{collect_used_resources, manager::ResourceManager, untyped::UntypedResource};
 use fyrox::core::{futures::executor::block_on, pool::Handle, reflect::Reflect};
 use fyrox::fxhash::FxHashSet;
+use fyrox::graph::SceneGraph;
 use fyrox::material::Material;
 use fyrox::resource::model::Model;
 use fyrox::scene::{graph::Graph, node::Node};
@@ -59,7 +60,11 @@ fn scene_problems(
 impl Finding {
     /// A sentence that names the node.
     pub fn describe(&self, graph: &Graph) -> String {
-        format!("node '{}': {}.", graph[self.node].name(), self.message)
+        let node = &graph[self.node];
+        // Most colliders have the same name.
+        let body = graph.try_get_node(node.parent()).ok().filter(|parent| parent.is_rigid_body());
+        let of_body = body.map(|body| format!(" of '{}'", body.name())).unwrap_or_default();
+        format!("node '{}'{of_body}: {}.", node.name(), self.message)
     }
 }
 
@@ -120,7 +125,9 @@ fn missing_asset(file: &UntypedResource, resources: &ResourceManager) -> Option<
     }
     let Some(path) = resources.resource_path(file) else {
         let id = file.resource_uuid();
-        return Some(format!("it uses a file that is missing: no .meta file has the id {id}"));
+        // The meshes inside a glTF model have no path either.
+        let why = format!("it uses a file that is missing: no .meta file has the id {id}");
+        return (!file.is_ok()).then_some(why);
     };
     let why = if !resources.resource_io().exists_sync(&path) {
         "is missing"

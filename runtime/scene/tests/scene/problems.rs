@@ -33,7 +33,7 @@ fn all_that_a_level_leaves_out_is_named_with_its_node() {
         &game,
         &[
             "scenes/main.rgs: node 'orphan': this collider has no body",
-            "physics ignores the scale",
+            "node 'collider' of 'stretched': physics ignores the scale",
             "a mesh collider has no triangles",
             "node 'flat': 2D physics is not simulated",
             "node 'loose': this joint is left out",
