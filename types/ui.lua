@@ -69,7 +69,8 @@ local ui = {}
 ---@field shadow? boolean
 
 ---@class TextProps : FontProps
----@field [1] string|number Always plain text, never markup. It wraps.
+---@field [1] string|number Always plain text, never markup.
+---@field wrap? boolean When false it keeps to one line, which ends in "…" if it does not fit.
 ---@field align? Align
 
 ---@class ImageProps : Props

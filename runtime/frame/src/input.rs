@@ -56,3 +56,16 @@ pub enum Action {
     /// An on-screen stick, with x to the right and y up.
     Stick(Vec2),
 }
+
+/// Every name that [`Event::Button`] may have.
+#[rustfmt::skip]
+pub const BUTTONS: &[&str] = &[
+    "a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m", "n", "o", "p", "q", "r", "s",
+    "t", "u", "v", "w", "x", "y", "z", "0", "1", "2", "3", "4", "5", "6", "7", "8", "9",
+    "left", "right", "up", "down", "space", "enter", "escape", "backspace", "tab", "delete",
+    "shift", "ctrl", "alt", "home", "end", "page_up", "page_down", "minus", "equal", "comma",
+    "period", "f1", "f2", "f3", "f4", "f5", "f6", "f7", "f8", "f9", "f10", "f11", "f12",
+    "mouse_left", "mouse_right", "mouse_middle",
+    "pad_a", "pad_b", "pad_x", "pad_y", "pad_l1", "pad_l2", "pad_l3", "pad_r1", "pad_r2", "pad_r3",
+    "pad_start", "pad_select", "pad_up", "pad_down", "pad_left", "pad_right",
+];

@@ -71,6 +71,8 @@ pub struct Text {
     pub font: Option<Arc<str>>,
     pub align: Align,
     pub shadow: bool,
+    /// Keeps it to one line, which ends in an ellipsis where it does not fit.
+    pub one_line: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

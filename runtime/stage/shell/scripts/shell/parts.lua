@@ -1,0 +1,184 @@
+-- The colours and the pieces that the screens share.
+local ui = require("kumpu.ui")
+
+local parts = {
+  INK = "#27355c",
+  FAINT = "#66749b",
+  PAPER = "#fffdf6",
+  WELL = "#e6ecf7",
+  SKY = "#a5dffc",
+  GREEN = "#62d26f",
+  BLUE = "#69bcff",
+  YELLOW = "#ffcf45",
+  RED = "#ff8d7e",
+  -- In the order of their numbers in a code.
+  ICONS = string.split(
+    "sun moon star heart apple fish cat bird tree flower car boat house ball key cake",
+    " "
+  ),
+  BACK_KEYS = { "escape", "pad_b" },
+}
+
+---@type Theme
+parts.THEME = {
+  color = parts.INK,
+  on_accent = parts.INK,
+  accent = parts.YELLOW,
+  track = parts.WELL,
+  shadow = false,
+  radius = 24,
+  gap = 14,
+}
+
+---@generic T: table
+---@param props T
+---@param defaults table
+---@return T
+local function fill_in(props, defaults)
+  for key, value in pairs(defaults) do
+    if props[key] == nil then props[key] = value end
+  end
+  return props
+end
+
+---@param name string
+---@param size number
+---@param color? Color
+---@return Widget
+function parts.picture(name, size, color)
+  return ui.image({ "assets/shell/" .. name .. ".svg", size = size, color = color })
+end
+
+---@param name string
+---@param size number
+---@return Widget
+function parts.icon(name, size) return parts.picture("icons/" .. name, size) end
+
+---Cuts a name that others chose, at a character.
+---@param text string
+---@param most integer
+---@return string
+function parts.cut(text, most)
+  text = text:gsub("%c", " ")
+  if (utf8.len(text) or 0) <= most then return text end
+  return text:sub(1, utf8.offset(text, most) - 1) .. "…"
+end
+
+---@return Widget
+function parts.spring() return ui.stack({ width = "fill", height = "fill" }) end
+
+---A button with a picture, and its words beside it.
+---@param picture string
+---@param words string
+---@param props ButtonProps
+---@return Widget
+function parts.button(picture, words, props)
+  props[1], props[2] = parts.picture(picture, 52), words
+  return ui.button(fill_in(props, { size = 30, height = 88 }))
+end
+
+---A button that is only a picture.
+---@param picture string
+---@param side number
+---@param props ButtonProps
+---@return Widget
+function parts.key(picture, side, props)
+  props[1] = parts.picture(picture, side * 0.76)
+  return ui.button(
+    fill_in(
+      props,
+      { id = picture, width = side, height = side, padding = 0, background = parts.PAPER }
+    )
+  )
+end
+
+---@param props GroupProps
+---@return Widget
+function parts.card(props)
+  return ui.column(fill_in(props, { background = parts.PAPER, padding = 18, radius = 30 }))
+end
+
+---A card in the middle of the screen: a picture, a few large words, and what follows.
+---@param picture Widget
+---@param title string
+---@param rest Child
+---@return Widget
+function parts.notice(picture, title, rest)
+  return parts.card({ width = 540, padding = 28, picture, ui.text({ title, size = 38 }), rest })
+end
+
+---@param text string
+---@return Widget
+function parts.note(text) return ui.text({ text, size = 24, color = parts.FAINT }) end
+
+---A whole screen, with Back and a title at its top.
+---@param title string
+---@param back fun()
+---@param body Child
+---@return Widget
+function parts.page(title, back, body)
+  return ui.column({
+    width = "fill",
+    height = "fill",
+    padding = 18,
+    ui.row({
+      width = "fill",
+      parts.key("back", 80, { id = "Back", press = back, key = parts.BACK_KEYS }),
+      ui.text({ title, size = 38, width = "fill", wrap = false }),
+      ui.stack({ width = 80 }),
+    }),
+    body,
+  })
+end
+
+---The side of each of `count` squares that share a width.
+---@param count integer
+---@param width number
+---@param gap number
+---@param most number
+---@return number
+function parts.share(count, width, gap, most) return math.min(most, (width + gap) / count - gap) end
+
+---A code as its icons, each over the name that says it.
+---@param code string[]
+---@param width number
+---@return Widget
+function parts.code(code, width)
+  local side = parts.share(#code, width, 8, 116)
+  local row = { gap = 8, align = "start" }
+  for _, name in ipairs(code) do
+    local words = ui.text({ name, size = math.min(24, side * 0.28) })
+    table.insert(row, ui.column({ width = side, gap = 0, parts.icon(name, side), words }))
+  end
+  return ui.row(row)
+end
+
+---Three dots that hop, for a wait.
+---@param shell Shell
+---@return Widget
+function parts.dots(shell)
+  local row = { height = 44, align = "end" }
+  for index, color in ipairs({ parts.RED, parts.YELLOW, parts.GREEN }) do
+    local hop = math.max(0, math.sin(shell:clock() * 6 - index * 0.9))
+    row[index] =
+      ui.stack({ width = 24, height = 24, radius = 12, background = color, y = -hop * 18 })
+  end
+  return ui.row(row)
+end
+
+---@param shell Shell
+---@return Widget
+function parts.backdrop(shell)
+  local width, height = shell.screen.width, shell.screen.height
+  return ui.stack({
+    width = "fill",
+    height = "fill",
+    background = parts.SKY,
+    radius = 0,
+    ui.image({ "assets/shell/cloud.svg", width = 190, x = -width * 0.34, y = -height * 0.27 }),
+    ui.image({ "assets/shell/cloud.svg", width = 130, x = width * 0.38, y = -height * 0.39 }),
+    ui.image({ "assets/shell/hills.svg", width = width, height = width / 4, anchor = "bottom" }),
+  })
+end
+
+return parts

@@ -1,0 +1,177 @@
+//! All that one window shows: the game's view, with the shell and the overlay over it.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use kumpu_frame::{Color, Event, Frame, Input, Line, SHORT_SIDE, Vec2};
+use kumpu_pack::{Hash, Problem, Version};
+use kumpu_sim::{Options, Output};
+
+use crate::overlay::{Inspector, Overlay};
+use crate::shell::{Scene, Shell};
+use crate::{Command, Measures, Play, Stage, Status, Wishes};
+
+/// The size of the screen until a window tells another: 16 by 9.
+pub const USUAL_SIZE: Vec2 = Vec2::new(1067.0, SHORT_SIDE);
+/// How long a menu waits between frames: with nothing moving, and with something.
+const RESTS: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(25)];
+const OUTLINE: Color = Color([64, 255, 128, 255]);
+
+/// One lives as long as its window. Call [`Screen::input`] and [`Screen::draw`] in turn.
+pub struct Screen {
+    options: Options,
+    size: Vec2,
+    shell: Shell,
+    overlay: Overlay,
+    inspector: Rc<Inspector>,
+    /// While a match runs, with the version that it last drew.
+    stage: Option<(Stage, Hash)>,
+    /// The error on the banner, and whether it came after the last frame.
+    error: Option<(Problem, bool)>,
+    output: Vec<Output>,
+}
+
+impl Screen {
+    pub fn new(options: &Options) -> Self {
+        let overlay = Overlay::default();
+        Self {
+            options: options.clone(),
+            size: USUAL_SIZE,
+            shell: Shell::new(options, &overlay),
+            inspector: overlay.inspector(),
+            overlay,
+            stage: None,
+            error: None,
+            output: Vec::new(),
+        }
+    }
+
+    /// Takes an edited shell in place of the built-in one. If it does not load, the last goes on.
+    pub fn set_shell(&mut self, shell: Arc<Version>) {
+        if self.shell.set_sources(Some(shell), None) {
+            self.forget_old_error();
+        }
+    }
+
+    /// Lets a game's `scripts/shell/` replace screens. They can host and join without asking, so
+    /// this must never be a downloaded game.
+    pub fn set_local_game(&mut self, game: &Arc<Version>) {
+        if self.shell.set_sources(None, Some(game)) {
+            self.forget_old_error();
+        }
+    }
+
+    pub fn input(&mut self, _now: Duration, input: &Input) -> Wishes {
+        if input.screen.min_element() > 0.0 {
+            self.size = input.screen;
+        }
+        // Under a menu the game sees hands that are still.
+        let still = Input { screen: self.size, events: vec![Event::Blur] };
+        let for_game = if self.shell.is_modal() { &still } else { input };
+        let mut wishes = self.stage.as_mut().map(|it| it.0.input(for_game)).unwrap_or_default();
+        wishes.commands = self.shell.input(&input.events);
+        if self.shell.take_error_closed() {
+            self.error = None;
+        }
+        for event in &input.events {
+            match event {
+                Event::Button { name, down: true } if &**name == "f1" => self.overlay.toggle(),
+                Event::Problem { file, message } => {
+                    self.tell(Output::Error(Problem::new(file, message)));
+                }
+                Event::Close => wishes.commands.push(Command::Quit),
+                _ => {}
+            }
+        }
+        wishes
+    }
+
+    /// `play` is nothing outside a running match, and the view ends with it.
+    pub fn draw(&mut self, now: Duration, status: &Status, play: Option<Play>) -> Frame {
+        let mut frame = self.draw_game(now, play);
+        self.collect_output();
+        self.inspector.refresh(now, play.map(|play| play.sight));
+        let (error, overlay) = (self.error.as_ref().map(|(problem, _)| problem), &self.overlay);
+        frame.layers.extend(self.shell.draw(Scene {
+            now,
+            screen: self.size,
+            status,
+            error,
+            overlay,
+        }));
+        if let Some((_, fresh)) = &mut self.error {
+            *fresh = false;
+        }
+        frame.sounds.extend(self.shell.take_sound());
+
+        let outlines = self.inspector.outlines.take();
+        if let (Some(world), Some(play), true) = (&mut frame.world, play, outlines) {
+            let edges = play.sight.state.borrow().outlines();
+            world.lines = edges.into_iter().map(|ends| Line { ends, color: OUTLINE }).collect();
+        }
+        let needs_mouse = self.shell.is_modal() || self.overlay.is_open() || status.can_restart;
+        frame.capture_mouse &= !needs_mouse;
+        let moving = self.shell.take_moving();
+        if play.is_none() {
+            frame.rest = RESTS[usize::from(moving)];
+            frame.title = status.lobby.as_ref().map_or(&status.game, |lobby| &lobby.game).clone();
+        }
+        frame
+    }
+
+    /// Prints and errors of the view, the shell and the window.
+    pub fn take_output(&mut self) -> Vec<Output> {
+        self.collect_output();
+        std::mem::take(&mut self.output)
+    }
+
+    /// Shows a print or an error of the rules or of a bot.
+    pub fn log(&mut self, output: &Output) {
+        self.overlay.log(output);
+        if let Output::Error(problem) = output {
+            self.error = Some((problem.clone(), true));
+        }
+    }
+
+    /// True ten times a second while the overlay is open.
+    pub fn wants_measures(&self, now: Duration) -> bool {
+        self.overlay.wants_measures(now)
+    }
+
+    pub fn measure(&mut self, now: Duration, measures: Measures) {
+        self.overlay.measure(now, measures);
+    }
+
+    fn draw_game(&mut self, now: Duration, play: Option<Play>) -> Frame {
+        let hash = play.map(|play| play.version.hash());
+        if self.stage.as_ref().is_some_and(|(_, drawn)| Some(*drawn) != hash) {
+            self.forget_old_error();
+        }
+        let (Some(play), Some(hash)) = (play, hash) else {
+            self.collect_output();
+            self.stage = None;
+            return Frame::default();
+        };
+        let (stage, drawn) = self.stage.get_or_insert_with(|| (Stage::new(&self.options), hash));
+        *drawn = hash;
+        stage.resize(self.size);
+        stage.draw(now, play)
+    }
+
+    /// New code may have mended it. One that came since the last frame may be the new code's own.
+    fn forget_old_error(&mut self) {
+        self.error.take_if(|(_, fresh)| !*fresh);
+    }
+
+    fn collect_output(&mut self) {
+        let mut output = self.shell.take_output();
+        output.extend(self.stage.iter_mut().flat_map(|(stage, _)| stage.take_output()));
+        output.into_iter().for_each(|line| self.tell(line));
+    }
+
+    fn tell(&mut self, output: Output) {
+        self.log(&output);
+        self.output.push(output);
+    }
+}

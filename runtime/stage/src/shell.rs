@@ -1,0 +1,167 @@
+//! The shell: the screens around a match. They are Lua, in `shell/`, and run in a VM of their own.
+
+mod api;
+mod files;
+pub mod status;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use api::{Requests, Shown};
+pub use files::SHELL_FOLDER;
+use files::Sources;
+use kumpu_frame::{Event, Layer, Sound, Vec2};
+use kumpu_pack::{Problem, Version};
+use kumpu_sim::{Options, Output, Vm};
+use mlua::{Function, LuaSerdeExt, Table, Value};
+use status::{Command, Status};
+
+use crate::overlay::Overlay;
+use crate::read::Field;
+use crate::ui::{Context, Panel, Theme, with_ui};
+
+/// From the bottom up. Each is a script that returns a function, so that a fault in one leaves the
+/// others working: a broken screen still gets its banner.
+const PARTS: [&str; 3] = ["main", "banner", "overlay"];
+const TAP: &str = "assets/shell/tap.wav";
+
+pub struct Shell {
+    options: Options,
+    sources: Sources,
+    running: Running,
+    requests: Requests,
+    tapped: bool,
+    output: Vec<Output>,
+}
+
+struct Running {
+    vm: Vm,
+    files: Arc<Version>,
+    /// The metatable of `shell`.
+    methods: Table,
+    memory: Table,
+    parts: Vec<(Function, Panel)>,
+}
+
+/// All that the shell shows in one frame.
+pub struct Scene<'a> {
+    pub now: Duration,
+    pub screen: Vec2,
+    pub status: &'a Status,
+    /// The newest script error that the player has not closed.
+    pub error: Option<&'a Problem>,
+    pub overlay: &'a Overlay,
+}
+
+impl Shell {
+    pub fn new(options: &Options, overlay: &Overlay) -> Self {
+        let (options, sources) = (with_ui(options), Sources::built_in());
+        let requests = Requests::new(overlay.inspector());
+        let running = sources
+            .merged()
+            .and_then(|files| Running::load(files, &options, &requests, None))
+            .expect("the tests load the built-in shell");
+        Self { options, sources, running, requests, tapped: false, output: Vec::new() }
+    }
+
+    /// Returns whether that changed anything.
+    pub fn set_sources(
+        &mut self,
+        shell: Option<Arc<Version>>,
+        game: Option<&Arc<Version>>,
+    ) -> bool {
+        if !self.sources.set(shell, game) {
+            return false;
+        }
+        self.output.extend(self.running.vm.take_output());
+        let load = |files| Running::load(files, &self.options, &self.requests, Some(&self.running));
+        match self.sources.merged().and_then(load) {
+            Ok(running) => self.running = running,
+            Err(problem) => self.output.push(Output::Error(problem)),
+        }
+        true
+    }
+
+    /// Whether it keeps input from the game.
+    pub fn is_modal(&self) -> bool {
+        self.running.parts.iter().any(|(_, panel)| panel.is_modal())
+    }
+
+    pub fn input(&mut self, events: &[Event]) -> Vec<Command> {
+        for (_, panel) in &mut self.running.parts {
+            self.tapped |= panel.act(&self.running.vm, events);
+        }
+        self.requests.commands.take()
+    }
+
+    pub fn draw(&mut self, scene: Scene) -> Vec<Layer> {
+        let Running { vm, files, methods, memory, parts } = &mut self.running;
+        self.requests.now.set(scene.now);
+        let shell = match Shown::new(&scene).to_lua(vm.lua(), methods, memory) {
+            Ok(shell) => shell,
+            Err(error) => {
+                vm.report(Problem::new(path_of(PARTS[0]), error.to_string()));
+                return Vec::new();
+            }
+        };
+        let context = Context { files, theme: &Theme::default(), schema: None, project: &|_| None };
+        let layers = parts.iter_mut().map(|(ui, panel)| {
+            panel.build(vm, ui, &shell, &context);
+            panel.layer(files)
+        });
+        layers.filter(|layer| !layer.root.children.is_empty()).collect()
+    }
+
+    /// Whether a screen has read the clock since the last call, and so is moving.
+    pub fn take_moving(&self) -> bool {
+        self.requests.moving.take()
+    }
+
+    pub fn take_error_closed(&self) -> bool {
+        self.requests.error_closed.take()
+    }
+
+    pub fn take_sound(&mut self) -> Option<Sound> {
+        let files = self.running.files.clone();
+        let sound = || Sound { files, path: TAP.into(), position: None, volume: 0.5, pitch: 1.0 };
+        std::mem::take(&mut self.tapped).then(sound)
+    }
+
+    pub fn take_output(&mut self) -> Vec<Output> {
+        self.output.extend(self.running.vm.take_output());
+        std::mem::take(&mut self.output)
+    }
+}
+
+impl Running {
+    fn load(
+        files: Arc<Version>,
+        options: &Options,
+        requests: &Requests,
+        before: Option<&Self>,
+    ) -> Result<Self, Problem> {
+        let vm = Vm::new(&files, options)?;
+        let part = |name: &str| {
+            let path = path_of(name);
+            let ui = Field::new(&path, "return", &vm.run(&path)?).function();
+            Ok((ui.map_err(|message| Problem::new(&path, message))?, Panel::new(name)))
+        };
+        let parts = PARTS.into_iter().map(part).collect::<Result<_, Problem>>()?;
+        let memory = before.and_then(Self::memory).unwrap_or_else(|| serde_json::json!({}));
+        let tables = requests
+            .methods(vm.lua())
+            .and_then(|methods| Ok((methods, vm.lua().convert(api::to_lua(vm.lua(), &memory)?)?)));
+        let (methods, memory) =
+            tables.map_err(|e| Problem::new(path_of(PARTS[0]), e.to_string()))?;
+        Ok(Self { vm, files, methods, memory, parts })
+    }
+
+    /// Nothing if a screen has put more than plain data there.
+    fn memory(&self) -> Option<serde_json::Value> {
+        self.vm.lua().from_value(Value::Table(self.memory.clone())).ok()
+    }
+}
+
+fn path_of(part: &str) -> String {
+    format!("scripts/shell/{part}.lua")
+}

@@ -1,0 +1,63 @@
+//! What `game:visual` returns.
+
+use std::rc::Rc;
+
+use kumpu_sim::EntityId;
+use mlua::{IntoLua, LuaString, MetaMethod, UserData, UserDataMethods, Value};
+
+use super::{Args, no_field};
+use crate::read::{Field, Read, raise, vector};
+use crate::stage::look::{self, Visual};
+use crate::stage::set::Set;
+
+const KEYS: [&str; 2] = ["offset", "roll"];
+
+pub struct Handle {
+    set: Rc<Set>,
+    entity: EntityId,
+}
+
+pub(super) fn of(set: &Rc<Set>, args: Args) -> Read<Handle> {
+    Ok(Handle { set: set.clone(), entity: args.get(0, "entity").entity()? })
+}
+
+impl Handle {
+    /// For an entity that is gone, what is written is checked and then forgotten.
+    fn with<R>(&self, work: impl FnOnce(&mut Visual) -> R) -> R {
+        match self.set.locate(self.entity) {
+            Some((key, _)) => work(self.set.visuals.borrow_mut().entry(key).or_default()),
+            None => work(&mut Visual::default()),
+        }
+    }
+}
+
+impl UserData for Handle {
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_method("roll", |_, this, radius: Value| {
+            let radius = raise(Field::new("visual:roll", "radius", &radius).within(1e-3..=1e6))?;
+            if let Some((key, position)) = this.set.locate(this.entity) {
+                this.set.visuals.borrow_mut().entry(key).or_default().roll(position, radius);
+            }
+            Ok(())
+        });
+        methods.add_meta_method(MetaMethod::Index, |lua, this, key: LuaString| {
+            let key = key.to_str()?;
+            let value = this.with(|visual| match &*key {
+                "offset" => Some(visual.offset.map(vector).into_lua(lua)),
+                key => visual.look.get(lua, key),
+            });
+            value.unwrap_or_else(|| no_field("visual", &key, &[&KEYS[..], &look::KEYS].concat()))
+        });
+        methods.add_meta_method(
+            MetaMethod::NewIndex,
+            |_, this, (key, value): (LuaString, Value)| {
+                let key = key.to_str()?;
+                let field = Field::new("visual", &key, &value);
+                raise(this.with(|visual| match field.key {
+                    "offset" => field.optional(Field::vector).map(|offset| visual.offset = offset),
+                    _ => visual.look.set(field, &this.set.files(), &KEYS[..1]),
+                }))
+            },
+        );
+    }
+}

@@ -1,0 +1,150 @@
+---@meta
+
+---A screen of the shell: what `scripts/shell/NAME.lua` returns. It is called in each frame that it
+---shows in. A game on this device replaces a screen by having a file of the same name: `menu`,
+---`join`, `find`, `connecting`, `download`, `lobby`, `playing`, `trouble`, `banner` or `overlay`.
+---It may replace `parts`, which holds the colours and the buttons, and the pictures in
+---`assets/shell/` too. A downloaded game replaces nothing.
+---@alias ShellScreen fun(shell: Shell): Child
+
+---@class Shell
+---@field game string The name of the game that `host` would start.
+---@field name string This player's name.
+---@field step "idle"|"connecting"|"offer"|"downloading"|"lobby"|"playing"
+---@field lobby ShellLobby? In the lobby and while playing.
+---@field download ShellDownload? In the steps `"offer"` and `"downloading"`.
+---@field code_length integer How many icons a code has on this network.
+---@field found ShellFound[] The games on the network, while `find` is on.
+---@field trouble ShellTrouble? Why hosting, joining or a match ended, until `dismiss`.
+---@field problem ShellProblem? A save that was refused.
+---@field can_restart boolean Whether `restart` is offered with `problem`.
+---@field error ShellProblem? The newest script error, until `close_error` or a new version.
+---@field reconnecting boolean The host has been silent for a while.
+---@field overlay ShellOverlay? While the F1 overlay is open.
+---@field screen { width: number, height: number, portrait: boolean } In UI units.
+---@field memory table Plain data that is kept across reloads. `page` is `"join"`, `"find"`, or nil for the menu.
+local Shell = {}
+
+---Opens a lobby for the game on this device.
+function Shell:host() end
+
+---Joins the match that has this code.
+---@param icons string[] Such as `{ "sun", "cat", "key", "boat" }`.
+function Shell:join(icons) end
+
+---Starts or stops filling `found`.
+---@param on boolean
+function Shell:find(on) end
+
+---@param address string From `found`.
+function Shell:join_found(address) end
+
+---Sets this player's name, and remembers it.
+---@param name string
+function Shell:rename(name) end
+
+---Agrees to fetch the host's game.
+function Shell:agree() end
+
+---Starts the match. For the host.
+function Shell:start() end
+
+---For the host.
+function Shell:add_bot() end
+
+---For the host.
+---@param player integer A seat's `player`.
+function Shell:remove(player) end
+
+---Keeps new players out, or lets them in again. For the host.
+---@param on boolean
+function Shell:lock(on) end
+
+---Backs out of any step, to `"idle"`.
+function Shell:leave() end
+
+---Restarts the match under the version that was refused.
+function Shell:restart() end
+
+---Clears `trouble`.
+function Shell:dismiss() end
+
+---Clears `error`.
+function Shell:close_error() end
+
+---Ends the program.
+function Shell:quit() end
+
+---Makes this device's network worse, to try a game on.
+---@param lag_ms number The added round trip.
+---@param loss_percent number Each way.
+function Shell:link(lag_ms, loss_percent) end
+
+---Seconds since some start. A screen that asks is drawn again soon, so that it can move.
+---@return number
+function Shell:clock() end
+
+---Draws the outlines of colliders in this frame.
+function Shell:draw_outlines() end
+
+---Up to 50 children of a branch of the match's state, as this player may see it.
+---@param path string `""` for the root, or a branch's `path`.
+---@param skip? integer How many to leave out first.
+---@return ShellBranch[]
+function Shell:inspect(path, skip) end
+
+---@class ShellLobby
+---@field game string
+---@field code string[] Icon names. Empty where the code is not known.
+---@field seats ShellSeat[]
+---@field min_players integer
+---@field max_players integer
+---@field locked boolean
+---@field hosting boolean Whether this device is the host.
+
+---@class ShellSeat
+---@field player integer
+---@field seat integer
+---@field name string
+---@field is_me boolean
+---@field is_host boolean
+---@field is_bot boolean
+---@field connected boolean
+---@field spectator boolean
+
+---@class ShellDownload
+---@field game string
+---@field done number Bytes.
+---@field total number Bytes.
+
+---@class ShellFound
+---@field address string
+---@field game string
+---@field host string The host's name. It may be empty.
+---@field code string[] Icon names. It may be empty.
+---@field players integer
+---@field max_players integer
+
+---@class ShellTrouble
+---@field kind "wrong_icon"|"no_answer"|"full"|"locked"|"incompatible"|"removed"|"host_left"|"lost"|"other"
+---@field text string? A sentence, for `"other"`.
+
+---@class ShellProblem
+---@field file string
+---@field line integer?
+---@field message string
+
+---@class ShellOverlay
+---@field log { text: string, error: boolean, count: integer }[] The last 100 prints and errors, oldest first.
+---@field scripts { name: string, ms: number }[] The mean time that each takes in a tick.
+---@field rtt_ms number[] The round trip, ten times a second.
+---@field sent_kb number[] Kilobytes a second.
+---@field received_kb number[] Kilobytes a second.
+---@field lag_ms number
+---@field loss_percent number
+
+---@class ShellBranch
+---@field key string
+---@field path string
+---@field text string Its value, or a summary of it.
+---@field size integer How many children it has.
