@@ -212,8 +212,11 @@ impl Ui {
             let font = text.font.as_ref().and_then(|path| {
                 self.problems.check(files, path, self.typesetter.fonts.load(files, path))
             });
-            node.content =
-                Content::Text(self.typesetter.shape(font.unwrap_or(FontId::BuiltIn), string));
+            node.content = Content::Text(self.typesetter.shape(
+                font.unwrap_or(FontId::BuiltIn),
+                string,
+                text.one_line,
+            ));
         }
         self.typesetter.shaped.sweep();
         self.pictures.forget_unused_files();

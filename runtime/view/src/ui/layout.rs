@@ -129,7 +129,7 @@ fn own_claim(node: &Node, axis: usize) -> Claim {
             between(shaped.narrowest * text.size, shaped.widest * text.size)
         }
         (Kind::Text(text), Content::Text(shaped)) => {
-            let lines = shaped.lines(node.inner().size().x / text.size).count();
+            let lines = shaped.fitted(node.inner().size().x / text.size).len();
             exactly(lines as f32 * shaped.line_height * text.size)
         }
         (Kind::Entry { text, .. }, Content::Text(shaped)) => {

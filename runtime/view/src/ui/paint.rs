@@ -173,10 +173,10 @@ fn scroll_bar(canvas: &mut Canvas, list: &Node, scroll: f32) {
 
 fn label(canvas: &mut Canvas, text: &Text, shaped: &Shaped, room: Rect, clip: Rect) {
     let em = text.size;
-    let lines: Vec<_> = shaped.lines(room.size().x / em).collect();
+    let lines = shaped.fitted(room.size().x / em);
     let step = shaped.line_height * em;
     let top = room.min.y + (room.size().y - lines.len() as f32 * step).max(0.0) / 2.0;
-    for (number, line) in lines.into_iter().enumerate() {
+    for (number, line) in lines.iter().enumerate() {
         let y = top + number as f32 * step;
         if y > clip.max.y || y + step < clip.min.y {
             continue;

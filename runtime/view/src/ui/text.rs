@@ -5,6 +5,7 @@
 pub mod fonts;
 pub mod glyphs;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -42,10 +43,12 @@ pub struct Shaped {
     /// In reading order.
     glyphs: Vec<Glyph>,
     paragraphs: Vec<Range<usize>>,
+    /// What a text of one line ends in where it does not fit. A text that wraps has none.
+    ellipsis: Option<Vec<Glyph>>,
     pub line_height: f32,
     /// From the top of a line.
     pub baseline: f32,
-    /// Its width when it wraps wherever it can, and when it does not wrap at all.
+    /// The least width that it can do with, and its width when nothing wraps or is cut.
     pub narrowest: f32,
     pub widest: f32,
 }
@@ -60,6 +63,23 @@ impl Shaped {
                 Some(trimmed(line))
             })
         })
+    }
+
+    /// The lines as they are shown at a width.
+    pub fn fitted(&self, width: f32) -> Vec<Cow<'_, [Glyph]>> {
+        let Some(ellipsis) = &self.ellipsis else {
+            return self.lines(width).map(Cow::from).collect();
+        };
+        if self.widest <= width + SLACK {
+            return vec![trimmed(&self.glyphs).into()];
+        }
+        let mut room = width - self::width(ellipsis);
+        let letters = self.glyphs.chunk_by(|a, b| a.byte == b.byte).take_while(|letter| {
+            room -= self::width(letter);
+            room >= 0.0
+        });
+        let kept = trimmed(&self.glyphs[..letters.map(<[_]>::len).sum()]);
+        vec![[kept, ellipsis].concat().into()]
     }
 
     /// How far from its start the letter at `byte` is, in a text of one line.
@@ -100,7 +120,7 @@ fn line_end(glyphs: &[Glyph], room: f32) -> usize {
 
 pub struct Typesetter {
     pub fonts: Fonts,
-    pub shaped: Cache<(FontId, String), Rc<Shaped>>,
+    pub shaped: Cache<(FontId, String, bool), Rc<Shaped>>,
 }
 
 impl Default for Typesetter {
@@ -110,16 +130,16 @@ impl Default for Typesetter {
 }
 
 impl Typesetter {
-    pub fn shape(&mut self, font: FontId, text: &str) -> Rc<Shaped> {
+    pub fn shape(&mut self, font: FontId, text: &str, one_line: bool) -> Rc<Shaped> {
         let text = &text[..text.floor_char_boundary(LONGEST)];
-        let key = (font, text.to_owned());
+        let key = (font, text.to_owned(), one_line);
         self.shaped.get(&key).unwrap_or_else(|| {
-            let shaped = Rc::new(self.shape_anew(font, text));
+            let shaped = Rc::new(self.shape_anew(font, text, one_line));
             self.shaped.insert(key, shaped, text.len())
         })
     }
 
-    fn shape_anew(&mut self, font: FontId, text: &str) -> Shaped {
+    fn shape_anew(&mut self, font: FontId, text: &str, one_line: bool) -> Shaped {
         // Capitals stand in the middle of the line, so a label looks centred in any font.
         let capitals = self.fonts.with_face(font, |face| {
             let height = face.glyph_bounding_box(face.glyph_index('H')?)?.y_max;
@@ -128,7 +148,7 @@ impl Typesetter {
         let line_height = 1.25;
         let baseline = (line_height + capitals.flatten().unwrap_or(0.7)) / 2.0;
         let mut shaped = Shaped { line_height, baseline, ..Shaped::default() };
-        for paragraph in text.split('\n') {
+        for paragraph in text.split(|letter| letter == '\n' && !one_line) {
             let first = shaped.glyphs.len();
             let paragraph = paragraph.replace(|letter: char| letter.is_ascii_control(), " ");
             self.shape_paragraph(font, &paragraph, &mut shaped.glyphs);
@@ -138,6 +158,11 @@ impl Typesetter {
         let longest_word = words.map(|word| width(trimmed(word))).fold(0.0, f32::max);
         shaped.widest = shaped.lines(f32::INFINITY).map(width).fold(0.0, f32::max);
         shaped.narrowest = longest_word.min(LONGEST_WHOLE_WORD).min(shaped.widest);
+        if one_line {
+            let ellipsis = shaped.ellipsis.insert(Vec::new());
+            self.shape_paragraph(font, "…", ellipsis);
+            shaped.narrowest = width(ellipsis).min(shaped.widest);
+        }
         shaped
     }
 

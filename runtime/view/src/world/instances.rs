@@ -79,6 +79,8 @@ pub struct Instances {
     tints: Tints,
     pictures: Pictures,
     pub authored: Authored,
+    /// How many more particles this frame may have.
+    particle_room: usize,
     frame: u64,
 }
 
@@ -96,6 +98,7 @@ impl Instances {
 
     pub fn update(&mut self, graph: &mut Graph, world: &World, stock: &mut Stock, dt: f32) {
         self.frame += 1;
+        self.particle_room = particles::MOST_IN_A_WORLD;
         let mut shown = std::mem::take(&mut self.shown);
         for instance in &world.instances {
             let shown = shown.entry(instance.key).or_default();
@@ -148,7 +151,9 @@ impl Instances {
         if let Model::Particles(kind) = &new.model
             && let Ok(system) = graph.try_get_mut_of_type::<ParticleSystem>(shown.root)
         {
-            system.set_particles(shown.emitter.advance(new, kind, dt));
+            let particles = shown.emitter.advance(new, kind, dt, self.particle_room);
+            self.particle_room -= particles.len();
+            system.set_particles(particles);
         }
         if let Some(path) = path(&new.model)
             && exists

@@ -18,8 +18,9 @@ use kumpu_frame::{Color, Instance, Particles, Vec2, Vec3};
 
 use crate::{convert, picture};
 
-/// For one emitter.
+/// For one emitter, and for all of them together.
 const MOST_PARTICLES: usize = 4096;
+pub const MOST_IN_A_WORLD: usize = 16 * MOST_PARTICLES;
 pub const PICTURE_SIZE: u32 = 128;
 /// The step for which particle systems are authored in the editor.
 const AUTHORED_STEP: f32 = 1.0 / 60.0;
@@ -70,7 +71,13 @@ pub struct Emitter {
 }
 
 impl Emitter {
-    pub fn advance(&mut self, at: &Instance, kind: &Particles, dt: f32) -> Vec<Particle> {
+    pub fn advance(
+        &mut self,
+        at: &Instance,
+        kind: &Particles,
+        dt: f32,
+        room: usize,
+    ) -> Vec<Particle> {
         let fall = Vec3::NEG_Y * kind.gravity;
         let age = |mote: &mut Mote, dt: f32| {
             mote.position += (mote.velocity + fall * dt / 2.0) * dt;
@@ -79,12 +86,14 @@ impl Emitter {
         };
         self.motes.iter_mut().for_each(|mote| age(mote, dt));
         self.motes.retain(|mote| mote.age < kind.life);
+        let room = room.min(MOST_PARTICLES);
+        self.motes.truncate(room);
 
         let (due, within) =
             self.due.map_or((kind.burst as f32, 0.0), |due| (due + kind.rate * dt, dt));
         self.due = Some(due.fract());
         let mut random = thread_rng();
-        for _ in 0..(due as usize).min(MOST_PARTICLES - self.motes.len()) {
+        for _ in 0..(due as usize).min(room - self.motes.len()) {
             let height: f32 = random.gen_range(-1.0..1.0);
             let around = Vec2::from_angle(random.gen_range(0.0..std::f32::consts::TAU));
             let around = around * (1.0 - height * height).sqrt();

@@ -112,6 +112,9 @@ impl Sounds {
     fn load(&mut self, sound: &Sound) -> Decoded {
         let file = sound.files.need(&sound.path)?;
         self.decoded.get(&file.hash).unwrap_or_else(|| {
+            if self.decoded.is_full() {
+                return Err("too many long sounds start at once. Make them shorter.".into());
+            }
             let decoded = decode(file.bytes.clone(), LONGEST_SOUND);
             let weight = decoded.as_ref().map_or(0, |buffer| buffer.data_ref().samples().len());
             self.decoded.insert(file.hash, decoded, weight)

@@ -66,6 +66,17 @@ fn a_panel_is_cut_from_a_white_part_of_the_texture_that_it_shares_with_text() {
 }
 
 #[test]
+fn a_text_of_one_line_is_cut_to_its_room() {
+    let name = Text { one_line: true, ..string("A very long\nname indeed") };
+    let row = [widget(2, Kind::Text(name), []), block(3, 720.0, 10.0)];
+    let mut screen = Screen::of(widget(1, Kind::Row, row));
+    assert_eq!([screen.place(2)[0], screen.place(2)[2], screen.place(2)[3]], [0, 80, 25]);
+    let drawing = paint(&mut screen);
+    let right = drawing.get_vertices().iter().map(|vertex| vertex.pos.x).fold(0.0, f32::max);
+    assert!((60.0..=82.0).contains(&right), "it ends at {right}");
+}
+
+#[test]
 fn an_svg_is_drawn_with_the_pixels_that_it_covers() {
     let mut screen = Screen::with_files(&[("assets/wide.svg", WIDE_SVG)]);
     screen.show(image(1, "assets/wide.svg"));

@@ -169,5 +169,14 @@ fn an_emitter_keeps_to_its_rate_and_to_a_limit() {
     let mut viewer = sparks(0, 8.0);
     (0..16).for_each(|_| viewer.advance(1.0 / 32.0));
     assert_eq!(particles(&viewer).len(), 4);
-    assert_eq!(particles(&sparks(u32::MAX, 0.0)).len(), 4096);
+
+    let mut viewer = sparks(u32::MAX, 0.0);
+    assert_eq!(particles(&viewer).len(), 4096);
+    viewer.change(|world| {
+        world.instances =
+            (0..20).map(|key| Instance { key, ..world.instances[0].clone() }).collect();
+    });
+    let systems =
+        (0..20).flat_map(|key| viewer.nodes(key)).filter_map(|it| it.cast::<ParticleSystem>());
+    assert_eq!(systems.map(|system| system.particles().len()).sum::<usize>(), 65536);
 }

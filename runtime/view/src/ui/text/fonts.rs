@@ -38,8 +38,8 @@ impl Fonts {
                 .map_err(|error| format!("this is not a TrueType or OpenType font ({error})."))?;
             // Only fonts that some version still holds can be asked for again.
             self.of_games.retain(|_, bytes| Arc::strong_count(bytes) > 1);
-            self.of_games.insert(*hash, bytes.clone());
         }
+        self.of_games.insert(*hash, bytes.clone());
         Ok(FontId::Game(*hash))
     }
 
