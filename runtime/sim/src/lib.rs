@@ -1,1 +1,63 @@
+//! One tick of a match: the Luau sandbox, declared state, and the rapier world.
+//!
+//! [`State`] is the match as plain data. [`Sim`] steps it under a version's rules, and an
+//! [`Observer`] shows it to a view or a bot. This crate knows no network, window or clock.
 
+mod api;
+mod bridge;
+mod check;
+mod input;
+mod library;
+mod observer;
+mod physics;
+mod route;
+mod schema;
+mod sim;
+mod solid;
+mod state;
+mod value;
+mod vm;
+mod world;
+
+pub use api::args::{Arg, Color, Given, arg, parse_color};
+pub use bridge::loose;
+pub use check::{check, check_props, describe_props};
+pub use glamx::{Quat, Vec3};
+pub use input::{Input, Latch};
+pub use kumpu_level::BodyKind;
+pub use mlua;
+pub use observer::{Observer, Request, Sight};
+pub use schema::{Audience, Behaviour, Field, Kind, Record, Rpc, Schema, Type, Viewer};
+pub use sim::{Call, Checkpoint, PREDICTED_IDS, Sim, TickInput};
+pub use solid::{BodyOptions, Primitive, Solid};
+pub use state::{
+    Entities, Entity, Hit, Motion, Player, Script, Shared, Source, State, Traits, Who,
+    rotation_from_lua, rotation_to_lua,
+};
+pub use value::{EntityId, PlayerId, Tick, Value};
+pub use vm::{Module, OpenModule, Options, Output, Vm, caller, fail, place, restart_clock};
+pub use world::Event;
+
+/// What a script may use. Each is far above what a real game needs.
+pub mod limits {
+    /// Entities in a match.
+    pub const ENTITIES: usize = 65_536;
+    /// Events from one tick.
+    pub const EVENTS: usize = 4_096;
+    /// Timers that wait.
+    pub const TIMERS: usize = 65_536;
+    /// Bytes in the arguments of an event, RPC or timer, and in one string of the state.
+    pub const MESSAGE: usize = 64 * 1024;
+    /// Bytes in one declared field, counting 8 for each value in it.
+    pub const FIELD: usize = 4 * 1024 * 1024;
+    /// Bytes in one tick's input, so that it fits a datagram.
+    pub const INPUT: usize = 768;
+    /// Tables within tables.
+    pub const DEPTH: usize = 16;
+    /// Bytes in a name, tag, label or path.
+    pub const NAME: usize = 256;
+    /// Bytes that one VM may hold.
+    pub const MEMORY: usize = 128 * 1024 * 1024;
+    /// The size of any part of a position, velocity or impulse.
+    pub const EXTENT: f32 = 1.0e6;
+}

@@ -1,0 +1,226 @@
+//! Shows a state to Lua, and reads back what scripts wrote.
+//!
+//! Declared fields are plain tables, so all of Lua's table functions work on them. They are
+//! compared with the state once a tick. Entities are handles that reach into the state, so one
+//! that no script touches costs nothing.
+
+mod access;
+mod entity;
+mod players;
+mod read;
+mod record;
+mod stack;
+mod trace;
+mod write;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use kumpu_pack::Problem;
+use mlua::{Lua, MultiValue, Table};
+pub use read::loose;
+use rustc_hash::FxHashMap;
+use stack::{Pinned, Stack, with_stack};
+pub(crate) use trace::Spot;
+
+use crate::vm::Guard;
+use crate::{EntityId, PlayerId, Shared, State, Type, Value};
+
+pub(crate) struct Bridge {
+    state: RefCell<Shared>,
+    /// Rules see and write everything. An observer reads what its seat may see.
+    writable: bool,
+    me: Cell<Option<PlayerId>>,
+    guard: Rc<Guard>,
+    /// What `game` holds, behind its read-only front.
+    game: Table,
+    fields: RefCell<Option<Root>>,
+    players: RefCell<FxHashMap<PlayerId, players::Seated>>,
+    roster: RefCell<Option<Vec<PlayerId>>>,
+    player_methods: Table,
+    entities: entity::Handles,
+    metatables: record::Metatables,
+    seen: RefCell<read::Seen>,
+    /// The entities and players there were when references were last written.
+    census: Cell<u64>,
+}
+
+/// A table of declared fields, and the value that it held when we last looked.
+pub(crate) struct Root {
+    table: Pinned,
+    pub shown: Value,
+}
+
+/// A write that was undone.
+pub(crate) struct Fault {
+    pub spot: Spot,
+    pub problem: Problem,
+}
+
+impl Bridge {
+    pub fn new(lua: &Lua, state: Shared, writable: bool) -> mlua::Result<Rc<Self>> {
+        let bridge = Rc::new(Self {
+            state: RefCell::new(state),
+            writable,
+            me: Cell::new(None),
+            guard: Guard::of(lua),
+            game: lua.create_table()?,
+            fields: RefCell::default(),
+            players: RefCell::default(),
+            roster: RefCell::default(),
+            player_methods: lua.create_table()?,
+            entities: entity::Handles::default(),
+            metatables: record::Metatables::default(),
+            seen: RefCell::default(),
+            census: Cell::new(0),
+        });
+        // Handles and metamethods point at the bridge, so the VM keeps it alive.
+        lua.set_app_data(bridge.clone());
+        Ok(bridge)
+    }
+
+    pub fn state(&self) -> Shared {
+        self.state.borrow().clone()
+    }
+
+    pub fn read<R>(&self, look: impl FnOnce(&State) -> R) -> R {
+        look(&self.state.borrow().borrow())
+    }
+
+    pub fn game(&self) -> &Table {
+        &self.game
+    }
+
+    pub fn player_methods(&self) -> &Table {
+        &self.player_methods
+    }
+
+    pub fn watch(&self, state: &Shared, me: Option<PlayerId>) {
+        *self.state.borrow_mut() = state.clone();
+        self.me.set(me);
+    }
+
+    /// Makes Lua's tables hold what the state holds, dropping any write that was not read back.
+    pub fn show(&self, lua: &Lua) -> mlua::Result<()> {
+        self.show_roster(lua)?;
+        with_stack(lua, &self.game, |stack| {
+            self.read(|state| {
+                let ids = state.players.iter().map(|player| u64::from(player.who.id.0));
+                let census = ids.fold(state.entities.census(), |sum, id| sum.rotate_left(7) ^ id);
+                let recount = self.census.replace(census) != census;
+                self.entities.outdate(stack, state, recount);
+
+                let (ty, mut root) = (&state.schema.state, self.fields.borrow_mut());
+                let root = root.get_or_insert_with(|| self.new_root(stack, ty, !self.writable));
+                self.show_root(
+                    stack,
+                    state,
+                    ty,
+                    root,
+                    &self.share(state, ty, &state.fields, None),
+                    recount,
+                );
+                stack.push_pinned(root.table);
+                stack.set_field(-2, c"state");
+                self.show_player_fields(stack, state, recount);
+            });
+            stack.pop(1);
+        })
+    }
+
+    /// Reads back what scripts wrote. A bad write is undone.
+    pub fn settle(&self, lua: &Lua) -> mlua::Result<Vec<Fault>> {
+        let mut faults = Vec::new();
+        self.seen.borrow_mut().clear();
+        with_stack::<()>(lua, (), |stack| {
+            let shared = self.state();
+            if let Some(root) = &mut *self.fields.borrow_mut() {
+                let state = shared.borrow();
+                let mut blame =
+                    |at, message| faults.push(Fault::in_rules(Spot::Match(at), message));
+                self.settle_record(
+                    stack,
+                    &state,
+                    &state.schema.state,
+                    root.table,
+                    &mut root.shown,
+                    &mut blame,
+                );
+                drop(state);
+                shared.borrow_mut().fields = root.shown.clone();
+            }
+            self.settle_players(stack, &shared, &mut faults);
+            self.settle_entities(stack, &shared, &mut faults);
+        })?;
+        Ok(faults)
+    }
+
+    fn share(&self, state: &State, ty: &Type, value: &Value, owner: Option<PlayerId>) -> Value {
+        if self.writable || ty.is_public() {
+            return value.clone();
+        }
+        ty.hide(value, state.viewer(self.me.get(), owner))
+    }
+
+    /// Values as arguments for a handler. With `types`, records get their names.
+    pub fn to_lua(&self, lua: &Lua, values: &[Value], types: &[Type]) -> mlua::Result<MultiValue> {
+        with_stack(lua, (), |stack| {
+            self.read(|state| {
+                for (at, value) in values.iter().enumerate() {
+                    self.push(stack, state, types.get(at), value, false);
+                }
+            });
+        })
+    }
+
+    pub fn one_to_lua(&self, lua: &Lua, value: &Value) -> mlua::Result<mlua::Value> {
+        with_stack(lua, (), |stack| self.read(|state| self.push(stack, state, None, value, false)))
+    }
+
+    pub fn entities_to_lua(&self, lua: &Lua, ids: &[EntityId]) -> mlua::Result<Table> {
+        with_stack(lua, (), |stack| {
+            stack.new_table(ids.len(), 0);
+            for (at, &id) in ids.iter().enumerate() {
+                self.push_entity(stack, id);
+                stack.set_index(-2, at + 1);
+            }
+        })
+    }
+
+    /// A writable table of declared fields that is no part of the state: `game.memory`.
+    pub fn keep(&self, lua: &Lua, ty: &Type, value: &Value) -> mlua::Result<(Root, Table)> {
+        let mut kept = None;
+        let table = with_stack(lua, (), |stack| {
+            let root = kept.insert(self.new_root(stack, ty, false));
+            self.read(|state| self.show_root(stack, state, ty, root, value, false));
+            stack.push_pinned(root.table);
+        })?;
+        Ok((kept.expect("made above"), table))
+    }
+
+    /// Reads back a table that [`Bridge::keep`] made, and says what was undone.
+    pub fn settle_kept(&self, lua: &Lua, ty: &Type, root: &mut Root) -> mlua::Result<Vec<String>> {
+        let mut messages = Vec::new();
+        self.seen.borrow_mut().clear();
+        with_stack::<()>(lua, (), |stack| {
+            let mut blame = |_, message| messages.push(message);
+            self.read(|state| {
+                self.settle_record(stack, state, ty, root.table, &mut root.shown, &mut blame)
+            });
+        })?;
+        Ok(messages)
+    }
+
+    fn new_root(&self, stack: Stack, ty: &Type, frozen: bool) -> Root {
+        stack.new_table(0, ty.fields().len());
+        self.metatables.apply(stack, self, ty);
+        stack.freeze(-1, frozen);
+        Root { table: stack.pin(), shown: Value::Nil }
+    }
+}
+
+impl Fault {
+    fn in_rules(spot: Spot, message: String) -> Self {
+        Self { spot, problem: Problem::new(crate::sim::RULES, message) }
+    }
+}

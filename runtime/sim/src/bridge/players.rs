@@ -1,0 +1,197 @@
+//! Players as Lua has them: a table of declared fields, with the built-in ones behind it.
+
+use std::sync::Arc;
+
+use mlua::{FromLua, Lua};
+
+use super::stack::{Pinned, Slot, Stack, with_stack};
+use super::{Bridge, Fault, Root, Spot};
+use crate::{Player, PlayerId, Shared, State, Value, Who, fail};
+
+pub struct Seated {
+    fields: Root,
+    built_ins: Pinned,
+    who: Option<Arc<Who>>,
+    input: Value,
+}
+
+impl Seated {
+    pub(super) fn fields(&self) -> &Root {
+        &self.fields
+    }
+}
+
+impl FromLua for PlayerId {
+    fn from_lua(value: mlua::Value, lua: &Lua) -> mlua::Result<Self> {
+        let mut id = None;
+        with_stack::<()>(lua, value, |stack| {
+            id = matches!(stack.slot(1), Slot::Table).then(|| stack.player(1)).flatten();
+        })?;
+        id.map_or_else(|| fail("expected a player"), Ok)
+    }
+}
+
+impl Bridge {
+    pub(super) fn push_player(&self, stack: Stack, id: PlayerId) {
+        match self.players.borrow().get(&id) {
+            Some(seated) => stack.push_pinned(seated.fields.table),
+            None => stack.push_nil(),
+        }
+    }
+
+    /// Brings the clock, `game.players` and the built-in fields up to date. It leaves alone what
+    /// scripts have written, so it may be called in the middle of a tick.
+    pub fn show_roster(&self, lua: &Lua) -> mlua::Result<()> {
+        with_stack(lua, (&self.game, &self.player_methods), |stack| {
+            self.read(|state| {
+                stack.push_number(state.tick.0 as f64);
+                stack.set_field(1, c"tick");
+                stack.push_number(state.time);
+                stack.set_field(1, c"time");
+                let ids = || state.players.iter().map(|player| player.who.id);
+                if !self
+                    .roster
+                    .borrow()
+                    .as_ref()
+                    .is_some_and(|roster| ids().eq(roster.iter().copied()))
+                {
+                    *self.roster.borrow_mut() = Some(ids().collect());
+                    self.reseat(stack, state);
+                }
+                state.players.iter().for_each(|player| self.show_built_ins(stack, state, player));
+                if !self.writable {
+                    self.push_player(stack, self.me.get().unwrap_or_default());
+                    stack.set_field(1, c"me");
+                }
+            });
+            stack.pop(2);
+        })
+    }
+
+    fn reseat(&self, stack: Stack, state: &State) {
+        let mut before = self.players.take();
+        let mut newcomers = Vec::new();
+        stack.new_table(state.players.len(), 0);
+        for (at, player) in state.players.iter().enumerate() {
+            let seated = before.remove(&player.who.id).unwrap_or_else(|| {
+                newcomers.push(player);
+                self.seat(stack, state, player.who.id)
+            });
+            stack.push_pinned(seated.fields.table);
+            stack.set_index(-2, at + 1);
+            self.players.borrow_mut().insert(player.who.id, seated);
+        }
+        stack.freeze(-1, true);
+        stack.set_field(1, c"players");
+        for gone in before.into_values() {
+            stack.unpin(gone.fields.table);
+            stack.unpin(gone.built_ins);
+        }
+        newcomers.into_iter().for_each(|player| self.show_fields_of(stack, state, player, false));
+    }
+
+    /// The table of methods is at index 2 of the stack.
+    fn seat(&self, stack: Stack, state: &State, id: PlayerId) -> Seated {
+        let ty = &state.schema.player;
+        stack.new_table(0, 8);
+        let mut cursor = 0;
+        while stack.next(2, &mut cursor) {
+            stack.set(-3);
+        }
+        self.metatables.apply(stack, self, ty);
+        let built_ins = stack.pin();
+
+        stack.new_table(0, ty.fields().len());
+        stack.new_table(1, 2);
+        stack.push_pointer(std::ptr::without_provenance(id.0 as usize));
+        stack.set_index(-2, 1);
+        stack.push_pinned(built_ins);
+        stack.set_field(-2, c"__index");
+        self.metatables.push(stack, self, ty);
+        stack.get_field(-1, c"__newindex");
+        stack.set_field(-3, c"__newindex");
+        stack.pop(1);
+        stack.freeze(-1, true);
+        stack.set_metatable();
+        stack.freeze(-1, !self.writable);
+        let fields = Root { table: stack.pin(), shown: Value::Nil };
+        Seated { fields, built_ins, who: None, input: Value::Nil }
+    }
+
+    fn show_built_ins(&self, stack: Stack, state: &State, player: &Player) {
+        let (who, ty) = (&player.who, &state.schema.input);
+        let input = if self.writable || self.me.get() == Some(who.id) {
+            &player.input
+        } else {
+            &ty.default
+        };
+        let mut players = self.players.borrow_mut();
+        let Some(seated) = players.get_mut(&who.id) else { return };
+        let (new_who, new_input) = (seated.who.as_ref() != Some(who), seated.input != *input);
+        if !new_who && !new_input {
+            return;
+        }
+        (seated.who, seated.input) = (Some(who.clone()), input.clone());
+        stack.push_pinned(seated.built_ins);
+        drop(players);
+        stack.freeze(-1, false);
+        let set = |name, ty, value: &Value| {
+            self.push(stack, state, ty, value, true);
+            stack.set_field(-2, name);
+        };
+        set(c"input", Some(ty), input);
+        if new_who {
+            set(c"id", None, &Value::Number(who.id.0.into()));
+            set(c"name", None, &who.name.as_str().into());
+            set(c"seat", None, &Value::Number(who.seat.into()));
+            set(c"is_host", None, &Value::Boolean(who.is_host));
+            set(c"is_bot", None, &Value::Boolean(who.is_bot));
+            set(c"connected", None, &Value::Boolean(who.connected));
+        }
+        stack.freeze(-1, true);
+        stack.pop(1);
+    }
+
+    pub(super) fn show_player_fields(&self, stack: Stack, state: &State, recount: bool) {
+        state.players.iter().for_each(|player| self.show_fields_of(stack, state, player, recount));
+    }
+
+    fn show_fields_of(&self, stack: Stack, state: &State, player: &Player, recount: bool) {
+        let (ty, id) = (&state.schema.player, player.who.id);
+        let value = self.share(state, ty, &player.fields, Some(id));
+        self.with_fields(id, |root| self.show_root(stack, state, ty, root, &value, recount));
+    }
+
+    /// Lends a player's fields while other players can still be looked up.
+    fn with_fields(&self, id: PlayerId, work: impl FnOnce(&mut Root)) {
+        let take = |seated: &mut Seated| Root {
+            shown: std::mem::take(&mut seated.fields.shown),
+            ..seated.fields
+        };
+        let Some(mut root) = self.players.borrow_mut().get_mut(&id).map(take) else { return };
+        work(&mut root);
+        self.players.borrow_mut().entry(id).and_modify(|seated| seated.fields = root);
+    }
+
+    pub(super) fn settle_players(&self, stack: Stack, shared: &Shared, faults: &mut Vec<Fault>) {
+        let count = shared.borrow().players.len();
+        for at in 0..count {
+            let id = shared.borrow().players[at].who.id;
+            self.with_fields(id, |root| {
+                let state = shared.borrow();
+                let mut blame =
+                    |field, message| faults.push(Fault::in_rules(Spot::Player(id, field), message));
+                self.settle_record(
+                    stack,
+                    &state,
+                    &state.schema.player,
+                    root.table,
+                    &mut root.shown,
+                    &mut blame,
+                );
+                drop(state);
+                shared.borrow_mut().players[at].fields.clone_from(&root.shown);
+            });
+        }
+    }
+}

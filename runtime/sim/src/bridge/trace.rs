@@ -1,0 +1,95 @@
+//! Finds the line of a bad write, by running the tick again one instruction at a time.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use mlua::{Lua, ffi};
+
+use super::Bridge;
+use super::read::Reader;
+use super::stack::{Stack, with_stack};
+use crate::{EntityId, PlayerId};
+
+/// A declared field, by its place in its record.
+#[derive(Clone, Copy)]
+pub(crate) enum Spot {
+    Match(usize),
+    Player(PlayerId, usize),
+    Entity(EntityId, usize),
+}
+
+type Place = (String, u32);
+
+struct Trace {
+    bridge: Rc<Bridge>,
+    spot: Spot,
+    /// The line that is running, and the one after which the field last turned bad.
+    running: Option<Place>,
+    culprit: Option<Place>,
+}
+
+thread_local! {
+    static TRACE: RefCell<Option<Trace>> = const { RefCell::new(None) };
+}
+
+impl Bridge {
+    /// The line in `scripts` that leaves a bad value at `spot`.
+    pub fn trace(self: &Rc<Self>, lua: &Lua, spot: Spot, scripts: impl FnOnce()) -> Option<Place> {
+        let single_step = |on: bool| {
+            // SAFETY: mlua leaves this callback alone.
+            with_stack::<()>(lua, (), |stack| unsafe {
+                (*ffi::lua_callbacks(stack.raw())).debugstep = Some(step);
+                ffi::lua_singlestep(stack.raw(), on.into());
+            })
+        };
+        single_step(true).ok()?;
+        TRACE.set(Some(Trace { bridge: self.clone(), spot, running: None, culprit: None }));
+        scripts();
+        let trace = TRACE.take()?;
+        single_step(false).ok()?;
+        trace.culprit.or(trace.running)
+    }
+
+    fn is_bad(&self, stack: Stack, spot: Spot) -> Option<bool> {
+        self.read(|state| {
+            let (ty, table, before, at) = match spot {
+                Spot::Match(at) => {
+                    (&state.schema.state, self.fields.borrow().as_ref()?.table, &state.fields, at)
+                }
+                Spot::Player(id, at) => {
+                    let table = self.players.borrow().get(&id)?.fields().table;
+                    (&state.schema.player, table, &state.player(id)?.fields, at)
+                }
+                Spot::Entity(id, at) => {
+                    let script = state.entities.get(id)?.script.as_ref()?;
+                    (
+                        &script.behaviour.state,
+                        self.entities.get(id)?.state_table()?,
+                        &script.state,
+                        at,
+                    )
+                }
+            };
+            let (top, field) = (stack.top(), ty.fields().get(at)?);
+            self.seen.borrow_mut().clear();
+            stack.push_pinned(table);
+            stack.get_field(-1, &field.key);
+            let read = Reader::new(self, stack, state).read(&field.ty, &before.items()[at]);
+            stack.set_top(top);
+            Some(read.is_err())
+        })
+    }
+}
+
+unsafe extern "C-unwind" fn step(state: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
+    // SAFETY: Luau calls this between two instructions of a protected call.
+    let stack = unsafe { Stack::new(state) };
+    TRACE.with_borrow_mut(|trace| {
+        let (Some(trace), here @ Some(_)) = (trace, stack.place(0)) else { return };
+        if here != trace.running {
+            let before = std::mem::replace(&mut trace.running, here);
+            let bad = trace.bridge.is_bad(stack, trace.spot) == Some(true);
+            trace.culprit = trace.culprit.take().or(before).filter(|_| bad);
+        }
+    });
+}

@@ -1,0 +1,98 @@
+//! Values into Lua.
+
+use super::stack::Stack;
+use super::{Bridge, Root};
+use crate::{Kind, State, Type, Value};
+
+impl Bridge {
+    /// Pushes a value as fresh tables. What it names but is not there reads nil, and is left out
+    /// of declared lists and maps.
+    pub(super) fn push(
+        &self,
+        stack: Stack,
+        state: &State,
+        ty: Option<&Type>,
+        value: &Value,
+        frozen: bool,
+    ) {
+        let kind = ty.map(|ty| &ty.kind);
+        match value {
+            Value::Boolean(flag) => return stack.push_boolean(*flag),
+            Value::Number(number) => return stack.push_number(*number),
+            Value::Text(text) => return stack.push_text(text),
+            Value::Vector(vector) => return stack.push_vector(*vector),
+            // Only the loose arguments of an event may name an entity that is not in the match.
+            &Value::Entity(id) if ty.is_none() && state.entities.get_named(id).is_some() => {
+                return self.push_entity(stack, id);
+            }
+            &Value::Entity(id) if self.exists(state, value) => return self.push_entity(stack, id),
+            &Value::Player(id) => return self.push_player(stack, id),
+            Value::Nil | Value::Entity(_) => return stack.push_nil(),
+            Value::List(items) => {
+                let of = if let Some(Kind::List(of)) = kind { Some(&**of) } else { None };
+                stack.new_table(items.len(), 0);
+                let items = items.iter().filter(|item| of.is_none() || self.exists(state, item));
+                for (at, item) in items.enumerate() {
+                    self.push(stack, state, of, item, frozen);
+                    stack.set_index(-2, at + 1);
+                }
+            }
+            Value::Map(entries) => {
+                let of = if let Some(Kind::Map(_, of)) = kind { Some(&**of) } else { None };
+                stack.new_table(0, entries.len());
+                for (key, value) in entries.iter().filter(|(key, _)| self.exists(state, key)) {
+                    self.push(stack, state, None, key, frozen);
+                    self.push(stack, state, of, value, frozen);
+                    stack.set(-3);
+                }
+            }
+            Value::Record(values) => {
+                stack.new_table(0, values.len());
+                for (field, value) in ty.map_or(&[][..], Type::fields).iter().zip(values.iter()) {
+                    self.push(stack, state, Some(&field.ty), value, frozen);
+                    stack.set_field(-2, &field.key);
+                }
+            }
+        }
+        if let Some(ty) = ty {
+            self.metatables.apply(stack, self, ty);
+        }
+        stack.freeze(-1, frozen);
+    }
+
+    pub(super) fn exists(&self, state: &State, value: &Value) -> bool {
+        match *value {
+            Value::Nil => false,
+            Value::Entity(id) => state.entities.get(id).is_some(),
+            Value::Player(id) => self.players.borrow().contains_key(&id),
+            _ => true,
+        }
+    }
+
+    /// Writes the fields that changed. After a `recount`, what a reference leads to may have too.
+    pub(super) fn show_root(
+        &self,
+        stack: Stack,
+        state: &State,
+        ty: &Type,
+        root: &mut Root,
+        value: &Value,
+        recount: bool,
+    ) {
+        if root.shown == *value && !(recount && ty.refers) {
+            return;
+        }
+        stack.push_pinned(root.table);
+        let frozen = stack.is_frozen(-1);
+        stack.freeze(-1, false);
+        for (at, (field, value)) in ty.fields().iter().zip(value.items()).enumerate() {
+            if root.shown.items().get(at) != Some(value) || (recount && field.ty.refers) {
+                self.push(stack, state, Some(&field.ty), value, frozen);
+                stack.set_field(-2, &field.key);
+            }
+        }
+        stack.freeze(-1, frozen);
+        stack.pop(1);
+        root.shown = value.clone();
+    }
+}

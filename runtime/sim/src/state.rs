@@ -1,0 +1,119 @@
+//! A match as plain data: all that a view or a bot can be shown.
+
+mod entities;
+mod entity;
+mod json;
+mod query;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use entities::Entities;
+pub use entity::{Entity, Motion, Script, Source, Traits, rotation_from_lua, rotation_to_lua};
+pub(crate) use query::Filter;
+pub use query::Hit;
+use serde::{Deserialize, Serialize};
+
+use crate::{PlayerId, Schema, Tick, Value, Viewer};
+
+pub type Shared = Rc<RefCell<State>>;
+
+#[derive(Clone)]
+pub struct State {
+    pub schema: Arc<Schema>,
+    pub tick: Tick,
+    pub time: f64,
+    /// The tick and the time at which the tick rate last changed.
+    pub origin: (Tick, f64),
+    pub scene: Option<Arc<str>>,
+    /// Seeds `math.random` in predicted code. It is no secret, unlike the host's own seed.
+    pub salt: u32,
+    pub fields: Value,
+    /// By seat.
+    pub players: Vec<Player>,
+    pub entities: Entities,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Player {
+    pub who: Arc<Who>,
+    pub fields: Value,
+    pub input: Value,
+    /// How many entities `control` has spawned for this player. See [`Traits::birth`].
+    pub spawned: u32,
+}
+
+/// What every player has, whatever the game declares.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Who {
+    pub id: PlayerId,
+    pub name: String,
+    pub seat: u32,
+    pub is_host: bool,
+    pub is_bot: bool,
+    pub connected: bool,
+}
+
+impl State {
+    pub fn new(schema: &Arc<Schema>) -> Self {
+        Self {
+            schema: schema.clone(),
+            tick: Tick(0),
+            time: 0.0,
+            origin: (Tick(0), 0.0),
+            scene: None,
+            salt: 0,
+            fields: schema.state.default.clone(),
+            players: Vec::new(),
+            entities: Entities::default(),
+        }
+    }
+
+    /// Works the time out from the count of ticks, since a running sum would drift over weeks.
+    pub fn set_tick(&mut self, tick: Tick, tick_rate: u32) {
+        let since = tick.0.saturating_sub(self.origin.0.0);
+        (self.tick, self.time) = (tick, self.origin.1 + since as f64 / f64::from(tick_rate));
+    }
+
+    /// A copy with the fields of the match and its players carried over to `schema` by name.
+    pub fn adopted_by(&self, schema: &Arc<Schema>) -> Self {
+        let (old, mut state) = (&self.schema, Self { schema: schema.clone(), ..self.clone() });
+        state.fields = schema.state.adopt(&old.state, &self.fields);
+        for player in &mut state.players {
+            player.fields = schema.player.adopt(&old.player, &player.fields);
+            player.input = schema.input.adopt(&old.input, &player.input);
+        }
+        state
+    }
+
+    pub fn player(&self, id: PlayerId) -> Option<&Player> {
+        self.players.iter().find(|player| player.who.id == id)
+    }
+
+    pub fn player_mut(&mut self, id: PlayerId) -> Option<&mut Player> {
+        self.players.iter_mut().find(|player| player.who.id == id)
+    }
+
+    /// How the seat `me` stands to `owner`.
+    pub fn viewer(&self, me: Option<PlayerId>, owner: Option<PlayerId>) -> Viewer {
+        let team = |id| {
+            let at = self.schema.player.field("team")?;
+            self.player(id)?.fields.items().get(at).filter(|team| **team != Value::Nil)
+        };
+        match me.zip(owner) {
+            Some((me, owner)) if me == owner => Viewer::Owner,
+            Some((me, owner)) if team(me).is_some() && team(me) == team(owner) => Viewer::Teammate,
+            _ => Viewer::Other,
+        }
+    }
+
+    /// Whether a reference leads to something.
+    pub(crate) fn has(&self, reference: &Value) -> bool {
+        match *reference {
+            Value::Entity(id) => self.entities.get(id).is_some(),
+            Value::Player(id) => self.player(id).is_some(),
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! What rules can do to a match: spawn, destroy, emit, and change the level.
+
+mod behaviours;
+mod edit;
+mod spawn;
+mod timers;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub(crate) use behaviours::{Handler, declare, has_handlers, resolve_props};
+use mlua::{Lua, Table};
+pub(crate) use spawn::Plan;
+
+use crate::api::random::Dice;
+use crate::bridge::Bridge;
+use crate::library::Library;
+use crate::physics::{GRAVITY, Physics};
+use crate::schema::Attic;
+use crate::vm::Guard;
+use crate::{Entity, EntityId, PlayerId, Shared, Tick, Value, fail, limits};
+
+/// Something that happened, for views and bots.
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub tick: Tick,
+    pub name: Arc<str>,
+    pub args: Vec<Value>,
+    /// The one player who gets it, if not all do.
+    pub to: Option<PlayerId>,
+    /// The player whose `control` sent it, and who may have predicted it.
+    pub by: Option<PlayerId>,
+    /// The entities in `args`, as they were at the end of its tick.
+    pub named: Vec<Entity>,
+}
+
+pub(crate) struct World {
+    pub state: Shared,
+    pub bridge: Rc<Bridge>,
+    pub guard: Rc<Guard>,
+    pub library: Library,
+    pub dice: Rc<Dice>,
+    pub physics: RefCell<Physics>,
+    pub ledger: RefCell<Ledger>,
+    pub events: RefCell<Vec<Event>>,
+    /// `game`, as scripts get it.
+    pub game: OnceCell<Table>,
+    /// The player whose `control` is running.
+    pub actor: Cell<Option<PlayerId>>,
+    /// Whether this is a guest running ahead, with only predicted code.
+    pub predicting: Cell<bool>,
+    pub dt: f64,
+    behaviours: behaviours::Behaviours,
+    destroyed: Cell<bool>,
+}
+
+/// The part of a match that only the host has.
+#[derive(Clone, Default)]
+pub(crate) struct Ledger {
+    pub last_entity: u32,
+    pub timers: timers::Timers,
+    pub attic: Attic,
+    /// The root of the level.
+    pub level: Option<EntityId>,
+    /// The next tick begins the match anew, in this scene.
+    pub restart: Option<Option<Arc<str>>>,
+    /// The next tick is the first of a version.
+    pub reloaded: bool,
+}
+
+impl World {
+    pub fn new(
+        lua: &Lua,
+        bridge: Rc<Bridge>,
+        library: Library,
+        dice: Rc<Dice>,
+    ) -> mlua::Result<Self> {
+        Ok(Self {
+            state: bridge.state(),
+            bridge,
+            guard: Guard::of(lua),
+            dt: f64::from(library.version.manifest().tick_rate).recip(),
+            library,
+            dice,
+            physics: RefCell::default(),
+            ledger: RefCell::default(),
+            events: RefCell::default(),
+            game: OnceCell::new(),
+            actor: Cell::new(None),
+            predicting: Cell::new(false),
+            behaviours: behaviours::Behaviours::new(lua)?,
+            destroyed: Cell::new(false),
+        })
+    }
+
+    pub fn game(&self) -> &Table {
+        self.game.get().expect("set when the VM is made")
+    }
+
+    pub fn emit(&self, name: Arc<str>, args: Vec<Value>, to: Option<PlayerId>) -> mlua::Result<()> {
+        let mut events = self.events.borrow_mut();
+        if events.len() >= limits::EVENTS {
+            return fail(format!(
+                "one tick may emit {} events, and this is one more",
+                limits::EVENTS
+            ));
+        }
+        let (tick, by) = (self.state.borrow().tick, self.actor.get());
+        events.push(Event { tick, name, args, to, by, named: Vec::new() });
+        Ok(())
+    }
+
+    pub fn restart(&self, scene: Option<Arc<str>>) -> mlua::Result<()> {
+        if let Some(scene) = &scene {
+            self.library.scene(scene).or_else(|cause| fail(format!("game:restart: {cause}")))?;
+        }
+        if !self.predicting.get() {
+            let scene = scene.or_else(|| self.state.borrow().scene.clone());
+            self.ledger.borrow_mut().restart = Some(scene);
+        }
+        Ok(())
+    }
+
+    pub fn change_level(&self, lua: &Lua, path: Option<&str>) -> mlua::Result<()> {
+        let scene = path.map(|path| self.library.scene(path)).transpose().or_else(fail)?;
+        if self.predicting.get() {
+            return Ok(());
+        }
+        let before = self.ledger.borrow_mut().level.take();
+        before.map_or(Ok(()), |root| self.destroy(lua, root))?;
+        self.state.borrow_mut().scene = scene.as_ref().map(|scene| scene.path.clone());
+        self.fit_gravity();
+        if let Some(scene) = scene {
+            let root = EntityId(self.ledger.borrow().last_entity + 1);
+            self.ledger.borrow_mut().level = Some(root);
+            self.spawn(lua, Plan::of_node(&scene, scene.root()), Some(&scene))?;
+        }
+        Ok(())
+    }
+
+    pub fn fit_gravity(&self) {
+        let scene =
+            self.state.borrow().scene.as_ref().and_then(|path| self.library.scene(path).ok());
+        self.physics.borrow_mut().set_gravity(scene.map_or(GRAVITY, |scene| scene.level.gravity));
+    }
+
+    /// Destroys an entity and all inside it. They stay in the state until [`World::sweep`].
+    pub fn destroy(&self, lua: &Lua, id: EntityId) -> mlua::Result<()> {
+        let mut waiting = vec![id];
+        while let Some(id) = waiting.pop() {
+            if self.condemn(id) {
+                waiting.extend(self.state.borrow().entities.children(id));
+                self.retire(lua, id)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Marks an entity as destroyed, and says whether it was alive.
+    pub fn condemn(&self, id: EntityId) -> bool {
+        let entities = &mut self.state.borrow_mut().entities;
+        self.destroyed.set(true);
+        entities.position(id).is_some_and(|at| std::mem::take(&mut entities.edit(at).alive))
+    }
+
+    /// Gives this tick's events their entities, and takes out those that were destroyed.
+    pub fn sweep(&self, lua: &Lua) -> mlua::Result<bool> {
+        let mut state = self.state.borrow_mut();
+        for event in self.events.borrow_mut().iter_mut().filter(|event| event.named.is_empty()) {
+            let mut ids = Vec::new();
+            let mut note = |value: &Value| {
+                ids.extend(if let Value::Entity(id) = value { Some(*id) } else { None })
+            };
+            event.args.iter().for_each(|arg| arg.walk(&mut note));
+            ids.sort_unstable();
+            ids.dedup();
+            event.named.extend(ids.into_iter().filter_map(|id| state.entities.get(id).cloned()));
+        }
+        if !self.destroyed.take() {
+            return Ok(false);
+        }
+        self.physics.borrow_mut().flush(&mut state.entities);
+        let gone: Vec<_> = state.entities.sweep().iter().map(|entity| entity.id).collect();
+        drop(state);
+        self.behaviours.forget_destroyed()?;
+        self.bridge.release_entities(lua, &gone).map(|()| true)
+    }
+}

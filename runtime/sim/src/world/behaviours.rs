@@ -1,0 +1,251 @@
+//! Loads behaviour scripts, and calls their handlers.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use kumpu_level::{Node, Prop};
+use kumpu_pack::Problem;
+use mlua::{Function, IntoLuaMulti, Lua, Table};
+
+use super::World;
+use super::spawn::Cast;
+use crate::api::args::{arg, came};
+use crate::library::Scene;
+use crate::schema::{Range, declare_behaviour};
+use crate::vm::{own_chunk, problem, run};
+use crate::{Behaviour, EntityId, Kind, Value, fail};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Handler {
+    Spawn,
+    Tick,
+    Contact,
+    Trigger,
+    TriggerEnd,
+    Destroy,
+}
+
+const HANDLERS: [&str; 6] = ["spawn", "tick", "contact", "trigger", "trigger_end", "destroy"];
+
+type Handlers = Vec<Option<Function>>;
+
+struct Loaded {
+    behaviour: Arc<Behaviour>,
+    handlers: Handlers,
+    /// Its entities, if it has any and a `tick`.
+    entities: Option<Table>,
+}
+
+pub(super) struct Behaviours {
+    loaded: RefCell<BTreeMap<Arc<str>, Loaded>>,
+    /// The census for which the lists of entities hold.
+    listed: Cell<Option<u64>>,
+    each: Function,
+    progress: Function,
+    destroyed: Table,
+}
+
+impl Behaviours {
+    pub fn new(lua: &Lua) -> mlua::Result<Self> {
+        let (each, progress) = own_chunk(lua, include_str!("each.lua"))?;
+        let (loaded, listed) = Default::default();
+        Ok(Self { loaded, listed, each, progress, destroyed: lua.create_table()? })
+    }
+
+    pub fn forget_destroyed(&self) -> mlua::Result<()> {
+        self.destroyed.clear()
+    }
+
+    pub fn relist(&self) {
+        self.listed.set(None);
+    }
+}
+
+/// Runs the script at `path`, and reads it as a behaviour.
+pub(crate) fn declare(lua: &Lua, path: &str) -> mlua::Result<(Behaviour, Handlers)> {
+    let script = run(lua, path)?;
+    let read = || {
+        let Some(script) = script.as_table() else {
+            return fail(format!("a behaviour must return a table, got {}", came(lua, &script)));
+        };
+        let handlers = HANDLERS.iter().map(|name| arg(lua, script.raw_get(*name)?, name));
+        Ok((declare_behaviour(lua, script, path)?, handlers.collect::<mlua::Result<_>>()?))
+    };
+    read().map_err(|error| mlua::Error::external(problem(&error, (path.into(), None))))
+}
+
+/// The props that the author gave a node, over the defaults. One that does not fit is a problem.
+pub(crate) fn resolve_props(
+    behaviour: &Behaviour,
+    scene: &Scene,
+    node: &Node,
+    cast: &Cast,
+    report: &mut dyn FnMut(Problem),
+) -> Value {
+    let (ty, mut values) = (&behaviour.props, behaviour.props.default.items().to_vec());
+    for (name, prop) in node.behaviour.iter().flat_map(|authored| &authored.props) {
+        let loose = match prop {
+            Prop::Boolean(flag) => Value::Boolean(*flag),
+            Prop::Number(number) => Value::Number(*number),
+            Prop::Text(text) => text.as_str().into(),
+            Prop::Vector(vector) => Value::Vector(*vector),
+            Prop::Node(id) => cast.get(id).map_or(Value::Nil, |&id| Value::Entity(id)),
+        };
+        let cause = match (ty.field(name), &ty.kind) {
+            (Some(at), _) => match ty.fields()[at].ty.conform(&loose, Range::Clamp) {
+                Ok(value) => {
+                    values[at] = value;
+                    continue;
+                }
+                Err(bad) => bad.describe(&format!("prop '{name}' of {}", behaviour.path)),
+            },
+            (None, Kind::Record(record)) => record.no_field(name),
+            (None, _) => continue,
+        };
+        report(Problem::new(&*scene.path, format!("node '{}': {cause}", node.name)));
+    }
+    Value::Record(Arc::new(values))
+}
+
+impl World {
+    pub fn behaviour(&self, lua: &Lua, path: &str) -> mlua::Result<Arc<Behaviour>> {
+        if let Some(loaded) = self.behaviours.loaded.borrow().get(path) {
+            return Ok(loaded.behaviour.clone());
+        }
+        let (behaviour, handlers) = self.dice.predictable((0, 0, 0), || declare(lua, path))?;
+        let behaviour = Arc::new(behaviour);
+        let loaded = Loaded { behaviour: behaviour.clone(), handlers, entities: None };
+        self.behaviours.loaded.borrow_mut().insert(behaviour.path.clone(), loaded);
+        Ok(behaviour)
+    }
+
+    /// The handler that an entity has here and now, if any.
+    pub fn handler(&self, id: EntityId, handler: Handler) -> Option<Function> {
+        let state = self.state.borrow();
+        let behaviour = &state.entities.get(id)?.script.as_ref()?.behaviour;
+        let runs = behaviour.predicted || !self.predicting.get();
+        self.behaviours.loaded.borrow().get(&behaviour.path).filter(|_| runs)?.handlers
+            [handler as usize]
+            .clone()
+    }
+
+    /// Calls `handler(game, self, args…)` of an entity's behaviour.
+    pub fn notify(
+        &self,
+        lua: &Lua,
+        id: EntityId,
+        handler: Handler,
+        args: impl IntoLuaMulti,
+    ) -> mlua::Result<()> {
+        if let Some(handler) = self.handler(id, handler) {
+            let entity = self.bridge.one_to_lua(lua, &Value::Entity(id))?;
+            self.guard.handle::<()>(lua, &handler, || handler.call((self.game(), entity, args)));
+        }
+        Ok(())
+    }
+
+    /// Takes a destroyed entity out of this tick's round, and tells its behaviour.
+    pub(super) fn retire(&self, lua: &Lua, id: EntityId) -> mlua::Result<()> {
+        if self.handler(id, Handler::Tick).is_some() {
+            self.behaviours
+                .destroyed
+                .raw_set(self.bridge.one_to_lua(lua, &Value::Entity(id))?, true)?;
+        }
+        self.notify(lua, id, Handler::Destroy, ())
+    }
+
+    /// Runs every `tick`: a behaviour at a time in the order of their paths, oldest entity first.
+    pub fn tick_behaviours(
+        &self,
+        lua: &Lua,
+        took: &mut dyn FnMut(&str, Duration),
+    ) -> mlua::Result<()> {
+        let Behaviours { loaded, each, progress, destroyed, .. } = &self.behaviours;
+        self.list_entities(lua)?;
+        let round = |loaded: &Loaded| {
+            let runs = loaded.behaviour.predicted || !self.predicting.get();
+            let tick = loaded.handlers[Handler::Tick as usize].clone().filter(|_| runs)?;
+            Some((loaded.behaviour.clone(), tick, loaded.entities.clone()?))
+        };
+        let rounds: Vec<_> = loaded.borrow().values().filter_map(round).collect();
+        for (behaviour, tick, entities) in rounds {
+            let (began, mut first) = (Instant::now(), 1);
+            let mut run_all = || {
+                while first <= entities.raw_len() && !self.guard.is_off(&tick) {
+                    let rest = || {
+                        each.call::<()>((&tick, self.game(), &entities, destroyed, first, self.dt))
+                    };
+                    if self.guard.handle(lua, &tick, rest).is_some() {
+                        break;
+                    }
+                    first = progress.call::<usize>(())?.max(first) + 1;
+                }
+                mlua::Result::Ok(())
+            };
+            if behaviour.predicted {
+                self.predictable(0, run_all)?;
+            } else {
+                run_all()?;
+            }
+            took(&behaviour.path, began.elapsed());
+        }
+        Ok(())
+    }
+
+    /// Runs predicted code, with random numbers that every peer can work out.
+    pub fn predictable<R>(&self, stream: u32, script: impl FnOnce() -> R) -> R {
+        let occasion = self.bridge.read(|state| (state.salt, state.tick.0, stream));
+        self.dice.predictable(occasion, script)
+    }
+
+    fn list_entities(&self, lua: &Lua) -> mlua::Result<()> {
+        let (state, mut loaded) = (self.state.borrow(), self.behaviours.loaded.borrow_mut());
+        let census = Some(state.entities.census());
+        if loaded.is_empty() || self.behaviours.listed.replace(census) == census {
+            return Ok(());
+        }
+        let mut lists = rustc_hash::FxHashMap::<_, Vec<_>>::default();
+        for entity in state.entities.iter() {
+            if let Some(script) = &entity.script {
+                lists.entry(Arc::as_ptr(&script.behaviour)).or_default().push(entity.id);
+            }
+        }
+        for loaded in
+            loaded.values_mut().filter(|loaded| loaded.handlers[Handler::Tick as usize].is_some())
+        {
+            let ids = lists.get(&Arc::as_ptr(&loaded.behaviour));
+            loaded.entities = ids.map(|ids| self.bridge.entities_to_lua(lua, ids)).transpose()?;
+        }
+        Ok(())
+    }
+
+    /// Clears what behaviours hold of entities and players that are gone.
+    pub fn prune_behaviours(&self, lua: &Lua) -> mlua::Result<()> {
+        let (mut state, mut changed) = (self.state.borrow_mut(), Vec::new());
+        for at in 0..state.entities.len() {
+            let entity = &state.entities.as_slice()[at];
+            let Some(script) = &entity.script else { continue };
+            let (behaviour, exists) = (&script.behaviour, |value: &Value| state.has(value));
+            if !behaviour.props.refers && !behaviour.state.refers {
+                continue;
+            }
+            let props = behaviour.props.prune(&script.props, &exists);
+            let fields = behaviour.state.prune(&script.state, &exists);
+            if props != script.props || fields != script.state {
+                changed.push(entity.id);
+                let behaviour = behaviour.clone();
+                state.entities.slot(at).script =
+                    Some(crate::Script { behaviour, props, state: fields });
+            }
+        }
+        drop(state);
+        self.bridge.refresh_entities(lua, &changed)
+    }
+}
+
+/// Whether a script's table looks like a behaviour.
+pub(crate) fn has_handlers(script: &Table) -> bool {
+    HANDLERS.iter().any(|name| script.raw_get::<Function>(*name).is_ok())
+}
