@@ -30,7 +30,7 @@ function ViewGame:draw(thing) end
 ---time the oldest ends early.
 ---@param thing Thing|string
 ---@param at? Vector In place of the thing's `position`.
----@param seconds? number 2, or as long as a burst of particles lives. At most 60.
+---@param seconds? number 2, or as long as a burst of particles lives. At most 60. Particles that have appeared by then live on.
 function ViewGame:effect(thing, at, seconds) end
 
 ---Plays a `.wav` or `.ogg` file once. At most 16 start in a frame, and the rest are left out.

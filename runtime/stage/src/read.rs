@@ -34,8 +34,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn expected<T>(self, what: &str) -> Read<T> {
-        let Self { owner, key, value } = self;
-        Err(format!("{owner}: '{key}' must be {what}, but it is {}.", describe(value)))
+        Err(self.because(&format!("expected {what}, got {}", describe(self.value))))
     }
 
     pub fn unknown<'k, T>(self, known: impl IntoIterator<Item = &'k str>) -> Read<T> {
@@ -99,6 +98,10 @@ impl<'a> Field<'a> {
     }
 
     pub fn color(self) -> Read<Color> {
+        // The parser's error would run a table's `__tostring`, and no script may run while we read.
+        if !self.value.is_string() && !self.value.is_vector() {
+            return self.expected("a colour");
+        }
         kumpu_sim::parse_color(self.value).map(Color).map_err(|why| self.because(&why))
     }
 
@@ -106,10 +109,10 @@ impl<'a> Field<'a> {
     pub fn text(self, limit: usize) -> Read<String> {
         match self.value {
             Value::String(text) if text.as_bytes().len() <= limit => Ok(text.to_string_lossy()),
-            Value::String(_) => self.expected(&format!("at most {limit} bytes long")),
+            Value::String(_) => self.expected(&format!("a string of at most {limit} bytes")),
             Value::Integer(number) => Ok(number.to_string()),
             Value::Number(number) => Ok(number.to_string()),
-            _ => self.expected("text"),
+            _ => self.expected("a string"),
         }
     }
 
@@ -134,7 +137,7 @@ impl<'a> Field<'a> {
         match choices.iter().find(|(name, _)| text.is_some_and(|text| text == name)) {
             Some((_, choice)) => Ok(*choice),
             None => {
-                let names: Vec<_> = choices.iter().map(|(name, _)| format!("'{name}'")).collect();
+                let names: Vec<_> = choices.iter().map(|(name, _)| format!("{name:?}")).collect();
                 self.expected(&format!("one of {}", names.join(", ")))
             }
         }
@@ -160,7 +163,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn because(self, why: &str) -> String {
-        format!("{}: '{}': {why}", self.owner, self.key)
+        format!("{}: {}: {why}", self.owner, self.key)
     }
 
     /// Visits the properties of a table that may hold nothing else.
@@ -168,7 +171,7 @@ impl<'a> Field<'a> {
         entries(self.table()?, owner, |entry| match entry {
             Entry::Named(field) => visit(field),
             Entry::Item(_, value) => {
-                Err(format!("{owner} takes only named values, but it got {}.", describe(&value)))
+                Err(format!("{owner}: expected only named values, got {}", describe(&value)))
             }
         })
     }
@@ -188,7 +191,7 @@ pub fn entries(table: &Table, owner: &str, mut visit: impl FnMut(Entry) -> Read<
                 let bytes = name.as_bytes();
                 visit(Entry::Named(Field::new(owner, &String::from_utf8_lossy(&bytes), &value)))
             }
-            _ => Err(format!("{owner}: a key must be a name, but one is {}.", describe(&key))),
+            _ => Err(format!("{owner}: expected a name as a key, got {}", describe(&key))),
         };
         visited.map_err(mlua::Error::RuntimeError)
     });
@@ -211,10 +214,10 @@ pub fn describe(value: &Value) -> String {
     match value {
         Value::Nil => "nil".into(),
         Value::Boolean(value) => value.to_string(),
-        Value::Integer(number) => format!("the number {number}"),
-        Value::Number(number) => format!("the number {number:?}"),
-        Value::String(text) => format!("the text '{}'", shorten(&text.to_string_lossy())),
-        Value::Vector(v) => format!("the vector ({}, {}, {})", v.x(), v.y(), v.z()),
+        Value::Integer(number) => number.to_string(),
+        Value::Number(number) => format!("{number:?}"),
+        Value::String(text) => format!("{:?}", shorten(&text.to_string_lossy())),
+        Value::Vector(v) => format!("vec({}, {}, {})", v.x(), v.y(), v.z()),
         _ if as_entity(value).is_some() => "an entity".into(),
         other => format!("a {}", other.type_name()),
     }

@@ -16,7 +16,7 @@ use crate::{Command, Measures, Play, Stage, Status, Wishes};
 pub const USUAL_SIZE: Vec2 = Vec2::new(1067.0, SHORT_SIDE);
 /// How long a menu waits between frames: with nothing moving, and with something.
 const RESTS: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(25)];
-const OUTLINE: Color = Color([64, 255, 128, 255]);
+const OUTLINE: Color = Color([255, 0, 220, 255]);
 
 /// One lives as long as its window. Call [`Screen::input`] and [`Screen::draw`] in turn.
 pub struct Screen {
@@ -91,7 +91,7 @@ impl Screen {
     pub fn draw(&mut self, now: Duration, status: &Status, play: Option<Play>) -> Frame {
         let mut frame = self.draw_game(now, play);
         self.collect_output();
-        self.inspector.refresh(now, play.map(|play| play.sight));
+        self.inspector.watch(now, play.map(|play| play.sight));
         let (error, overlay) = (self.error.as_ref().map(|(problem, _)| problem), &self.overlay);
         frame.layers.extend(self.shell.draw(Scene {
             now,

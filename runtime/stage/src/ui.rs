@@ -25,8 +25,8 @@ pub use theme::Theme;
 
 use crate::read::{Field, raise};
 
-/// The key under which a widget's table holds the number of its [`Site`].
-const STAMP: i64 = 0;
+/// The key under which a widget's table holds the number of its [`Site`]. No child is put there.
+const STAMP: i64 = -1_000_000_000;
 
 /// A call of a constructor in a script.
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -12,15 +12,15 @@ use crate::read::shorten;
 /// Children of one branch that are given at a time.
 const PAGE: usize = 50;
 const REFRESH: Duration = Duration::from_millis(100);
-/// Reading the state costs about 10 µs an entity, so this keeps it to a twentieth of the time.
+/// Reading a large state takes long, so it is read less often.
 const REFRESH_PER_ENTITY: Duration = Duration::from_micros(200);
 
 #[derive(Default)]
 pub struct Inspector {
+    /// The match in this frame, and the time.
+    watched: RefCell<Option<(Sight, Duration)>>,
     state: RefCell<Json>,
     next_refresh: Cell<Duration>,
-    /// Whether the overlay has looked since the last frame.
-    wanted: Cell<bool>,
     /// Whether the overlay asked for collider outlines in this frame.
     pub outlines: Cell<bool>,
 }
@@ -36,22 +36,23 @@ pub struct Branch {
 }
 
 impl Inspector {
-    pub fn refresh(&self, now: Duration, sight: Option<&Sight>) {
-        let Some(sight) = sight.filter(|_| self.wanted.take()) else {
+    pub fn watch(&self, now: Duration, sight: Option<&Sight>) {
+        self.watched.replace(sight.map(|sight| (sight.clone(), now)));
+        if sight.is_none() {
             self.state.take();
             self.next_refresh.take();
-            return;
-        };
-        if now >= self.next_refresh.get() {
-            let state = sight.state.borrow();
-            self.state.replace(state.json_for(sight.me));
-            self.next_refresh
-                .set(now + REFRESH.max(REFRESH_PER_ENTITY * state.entities.len() as u32));
         }
     }
 
     pub fn children(&self, path: &str, skip: usize) -> Vec<Branch> {
-        self.wanted.set(true);
+        if let Some((sight, now)) = &*self.watched.borrow()
+            && *now >= self.next_refresh.get()
+        {
+            let state = sight.state.borrow();
+            self.state.replace(state.json_for(sight.me));
+            let wait = REFRESH.max(REFRESH_PER_ENTITY * state.entities.len() as u32);
+            self.next_refresh.set(*now + wait);
+        }
         let branch = |key: String, step: String, value| {
             let (text, size) = summary(value);
             Branch { key: shorten(&key), path: format!("{path}/{step}"), text, size }
@@ -76,7 +77,7 @@ fn summary(value: &Json) -> (String, usize) {
         Json::Number(number) if number.is_f64() => {
             (format!("{:.3}", number.as_f64().unwrap_or_default()), 0)
         }
-        Json::Array(items) if items.len() <= 4 && items.iter().all(Json::is_number) => {
+        Json::Array(items) if items.len() == 3 && items.iter().all(Json::is_number) => {
             let parts: Vec<_> = items.iter().map(|item| summary(item).0).collect();
             (format!("({})", parts.join(", ")), 0)
         }

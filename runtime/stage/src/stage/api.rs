@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use kumpu_frame::Sound;
 use kumpu_sim::Observer;
-use mlua::{AnyUserData, IntoLuaMulti, Lua, ObjectLike, Table, Value};
+use mlua::{AnyUserData, IntoLuaMulti, Lua, ObjectLike, Table, UserDataMethods, Value, Variadic};
 
 use super::set::Set;
 use super::thing::{MAX_SECONDS, Thing};
@@ -20,12 +20,12 @@ const PICK_REACH: f32 = 1_000.0;
 /// The arguments of a method, less its object.
 struct Args<'a> {
     method: &'static str,
-    values: &'a [Value; 3],
+    values: &'a [Value],
 }
 
 impl Args<'_> {
     fn get<'a>(&'a self, index: usize, name: &'a str) -> Field<'a> {
-        Field::new(self.method, name, &self.values[index])
+        Field::new(self.method, name, self.values.get(index).unwrap_or(&Value::Nil))
     }
 }
 
@@ -37,7 +37,8 @@ pub fn install(observer: &Observer, set: &Rc<Set>) -> mlua::Result<AnyUserData> 
     observer.extend("camera", camera::Camera(set.clone()))?;
     observer.extend("screen", screen::Screen(set.clone()))?;
 
-    method(observer, set, "game:visual", |_, _, set, args| raise(visual::of(set, args)))?;
+    let handles = visual::Handles::new(lua)?;
+    method(observer, set, "game:visual", move |lua, _, set, args| handles.get(lua, set, args))?;
     method(observer, set, "game:effect", |_, _, set, args| raise(effect(set, args)))?;
     method(observer, set, "game:sound", |_, _, set, args| raise(sound(set, args)))?;
     method(observer, set, "game:music", |_, _, set, args| raise(music(set, args)))?;
@@ -66,9 +67,28 @@ fn method<R: IntoLuaMulti>(
         Value::Table(game) if game.to_pointer() == address => {
             run(lua, &game, &set, Args { method, values: &[a, b, c] })
         }
-        _ => kumpu_sim::fail(format!("{method} must be called with a colon, not a dot.")),
+        _ => needs_colon(method),
     };
     observer.extend(&method["game:".len()..], observer.vm().lua().create_function(call)?)
+}
+
+/// `method` is such as `camera:turn`.
+fn object_method<T: 'static, R: IntoLuaMulti>(
+    methods: &mut impl UserDataMethods<T>,
+    method: &'static str,
+    run: impl Fn(&T, Args) -> Read<R> + 'static,
+) {
+    let name = method.split_once(':').map_or(method, |(_, name)| name);
+    methods.add_function(name, move |_, (this, values): (Value, Variadic<Value>)| {
+        match this.as_userdata().and_then(|this| this.borrow::<T>().ok()) {
+            Some(this) => raise(run(&this, Args { method, values: &values })),
+            None => needs_colon(method),
+        }
+    });
+}
+
+fn needs_colon<T>(method: &str) -> mlua::Result<T> {
+    kumpu_sim::fail(format!("call it with a colon: {method}(…)"))
 }
 
 fn effect(set: &Set, args: Args) -> Read<()> {
@@ -85,7 +105,7 @@ fn effect(set: &Set, args: Args) -> Read<()> {
 }
 
 fn sound(set: &Set, args: Args) -> Read<()> {
-    let files = set.files();
+    let files = set.files().clone();
     let path = args.get(0, "path").file(&files, SOUNDS)?;
     let mut sound = Sound { files, path, position: None, volume: 1.0, pitch: 1.0 };
     args.get(1, "options").optional(|options| {

@@ -19,6 +19,8 @@ pub struct Camera {
     pub screen: Vec2,
     /// Whether a view has taken charge of it.
     pub placed: bool,
+    /// Whether a view has chosen its pitch. Until then a first-person camera starts level.
+    pub pitched: bool,
     pub shake: f32,
     clock: f32,
 }
@@ -32,6 +34,7 @@ impl Default for Camera {
             fov: 0.9,
             screen: crate::screen::USUAL_SIZE,
             placed: false,
+            pitched: false,
             shake: 0.0,
             clock: 0.0,
         }

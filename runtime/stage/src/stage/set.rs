@@ -1,6 +1,6 @@
 //! What a view has put on its screen. It holds no Lua value, so it outlives a reload.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -53,6 +53,9 @@ impl Set {
         self.camera.borrow_mut().advance(dt);
         self.effects.borrow_mut().retain_mut(|effect| {
             effect.age += dt;
+            if effect.age >= effect.seconds {
+                effect.seconds += effect.thing.stop_emitting();
+            }
             effect.age < effect.seconds
         });
     }
@@ -69,16 +72,18 @@ impl Set {
         }
     }
 
-    pub fn files(&self) -> Arc<Version> {
-        self.playing().0
+    pub fn files(&self) -> Ref<'_, Arc<Version>> {
+        Ref::map(self.playing(), |(files, _)| files)
     }
 
-    pub fn sight(&self) -> Sight {
-        self.playing().1
+    pub fn sight(&self) -> Ref<'_, Sight> {
+        Ref::map(self.playing(), |(_, sight)| sight)
     }
 
-    fn playing(&self) -> (Arc<Version>, Sight) {
-        self.play.borrow().clone().expect("a view is loaded only after a frame has begun")
+    fn playing(&self) -> Ref<'_, (Arc<Version>, Sight)> {
+        Ref::map(self.play.borrow(), |it| {
+            it.as_ref().expect("a view loads after a frame has begun")
+        })
     }
 
     /// An entity's key and position, if it is still there.
@@ -124,7 +129,7 @@ impl Set {
 
     pub fn music(&self) -> Option<Sound> {
         let (path, volume) = self.music.borrow().clone()?;
-        Some(Sound { files: self.files(), path, position: None, volume, pitch: 1.0 })
+        Some(Sound { files: self.files().clone(), path, position: None, volume, pitch: 1.0 })
     }
 }
 

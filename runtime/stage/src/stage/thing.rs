@@ -67,7 +67,7 @@ impl Thing {
         let count = models.iter().flatten().count();
         if count > 1 || count == 0 && thing.look.label.is_none() {
             return Err(format!(
-                "{}: a thing needs one of 'shape', 'model', 'light' and 'particles', but it has {count}.",
+                "{}: expected one of shape, model, light and particles, got {count} of them",
                 table.owner
             ));
         }
@@ -80,6 +80,17 @@ impl Thing {
         match &self.model {
             Some(Model::Particles(particles)) if particles.rate == 0.0 => particles.life,
             _ => 2.0,
+        }
+    }
+
+    /// Returns how long the last of its particles still lives.
+    pub fn stop_emitting(&mut self) -> f32 {
+        match &mut self.model {
+            Some(Model::Particles(particles)) if particles.rate > 0.0 => {
+                particles.rate = 0.0;
+                particles.life
+            }
+            _ => 0.0,
         }
     }
 

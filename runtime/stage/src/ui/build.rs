@@ -6,20 +6,21 @@ use std::hash::BuildHasher;
 
 use kumpu_frame::{Align, Kind, Layout, Size, Vec2, Vec3, Widget, WidgetId};
 use kumpu_pack::{Problem, Version};
-use kumpu_sim::Schema;
-use mlua::{Lua, Table, Value};
+use kumpu_sim::{Schema, Vm};
+use mlua::{Function, Lua, Table, Value};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::panel::Handler;
 use super::props::{Class, Props};
 use super::{Site, Sites, Theme};
-use crate::read::{Entry, Field, Read, describe, entries};
+use crate::read::{Entry, Field, Read, entries};
 
 const MAX_WIDGETS: usize = 5_000;
 const MAX_DEPTH: usize = 32;
 const MAX_TEXT: usize = 200_000;
 /// Lists and `false` make no widget, but walking them costs time all the same.
 const MAX_ITEMS: usize = 10 * MAX_WIDGETS;
+const TABLES_BETWEEN_CHECKS: usize = 16;
 const EDGE_MARGIN: f32 = 16.0;
 
 /// What a tree is built against.
@@ -61,30 +62,48 @@ struct Builder<'a> {
     widgets: usize,
     items: usize,
     text: usize,
+    tables: usize,
+    too_slow: bool,
+    /// A Lua function that does nothing.
+    idle: Function,
 }
 
-/// `place` is that of the function that returned `value`, and `id` is the root's.
+pub struct Refusal {
+    pub problem: Problem,
+    /// Whether trying again would stall every frame.
+    pub too_slow: bool,
+}
+
+/// `value` is what `ui` returned, and `id` is the root's.
 pub fn build(
-    lua: &Lua,
+    vm: &Vm,
     value: Value,
-    (file, line): (String, Option<u32>),
+    ui: &Function,
     id: WidgetId,
     context: &Context,
-) -> Result<Tree, Problem> {
-    let (tree, named) = Default::default();
-    let mut builder = Builder { lua, context, tree, named, widgets: 0, items: 0, text: 0 };
-    let site = &Site { class: Class::Stack, file, line };
-    let theme = context.theme;
-    let screen = Parent { site, theme, id, list: 0, depth: 0, disabled: false, is_screen: true };
-    // A widget keeps its id whether it is returned alone or first in a list.
-    let items = match &value {
-        Value::Table(list) if Sites::of(lua, list).is_none() => items(list, site)?,
-        _ => vec![(1, value)],
-    };
-    let mut children = Vec::new();
-    builder.children(items, screen, &mut children)?;
+) -> Result<Tree, Refusal> {
+    let (lua, (file, line)) = (vm.lua(), kumpu_sim::place(ui));
+    let site = Site { class: Class::Stack, file, line };
+    let mut built = None;
+    // As a function of the VM's, so that its limit on time applies.
+    let ran = lua.scope(|scope| {
+        let walk = scope.create_function_mut(|lua, value| {
+            let mut builder = Builder::new(lua, context)?;
+            let tree = builder.screen(value, &site, id);
+            built = Some(tree.map_err(|problem| Refusal { problem, too_slow: builder.too_slow }));
+            Ok(())
+        })?;
+        Ok(vm.try_call::<()>(&walk, value))
+    });
+    built.unwrap_or_else(|| {
+        let problem = site.problem(format!("the widgets could not be read: {ran:?}"));
+        Err(Refusal { problem, too_slow: false })
+    })
+}
+
+pub fn empty_root(id: WidgetId) -> Widget {
     let layout = Layout { width: Size::Fill, height: Size::Fill, ..Layout::default() };
-    Ok(Tree { root: Widget { id, layout, children, ..Widget::default() }, ..builder.tree })
+    Widget { id, layout, ..Widget::default() }
 }
 
 pub fn centre_on(layout: &mut Layout, offset: Vec2) {
@@ -127,7 +146,27 @@ impl Parent<'_> {
     }
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    fn new(lua: &'a Lua, context: &'a Context<'a>) -> mlua::Result<Self> {
+        let (tree, named, widgets, items, text, tables, too_slow) = Default::default();
+        let idle = lua.load("").into_function()?;
+        Ok(Self { lua, context, tree, named, widgets, items, text, tables, too_slow, idle })
+    }
+
+    fn screen(&mut self, value: Value, site: &Site, id: WidgetId) -> Result<Tree, Problem> {
+        let theme = self.context.theme;
+        let screen =
+            Parent { site, theme, id, list: 0, depth: 0, disabled: false, is_screen: true };
+        // A widget keeps its id whether it is returned alone or first in a list.
+        let items = match &value {
+            Value::Table(list) if Sites::of(self.lua, list).is_none() => items(list, site)?,
+            _ => vec![(1, value)],
+        };
+        let mut root = empty_root(id);
+        self.children(items, screen, &mut root.children)?;
+        Ok(Tree { root, ..std::mem::take(&mut self.tree) })
+    }
+
     fn children(
         &mut self,
         items: Vec<(i64, Value)>,
@@ -139,8 +178,14 @@ impl Builder<'_> {
             return Err(refuse(format!("widgets and lists are nested over {MAX_DEPTH} deep.")));
         }
         self.items += items.len();
+        if self.items > MAX_ITEMS {
+            return Err(refuse(too_many()));
+        }
         into.reserve(items.len());
         for (index, item) in items {
+            if item.is_table() {
+                self.mind_the_time().map_err(refuse)?;
+            }
             match &item {
                 Value::Nil | Value::Boolean(false) => {}
                 Value::Table(table) => match Sites::of(self.lua, table) {
@@ -159,14 +204,12 @@ impl Builder<'_> {
                     self.widgets += 1;
                 }
                 other => {
-                    let came = describe(other);
-                    let expected = "a widget, text, a list or false";
-                    return Err(refuse(format!(
-                        "child {index} must be {expected}, but it is {came}."
-                    )));
+                    let key = format!("child {index}");
+                    let child = Field::new(parent.site.class.name(), &key, other);
+                    return child.expected("a widget, a string, a list or false").map_err(refuse);
                 }
             }
-            if self.widgets > MAX_WIDGETS || self.items > MAX_ITEMS {
+            if self.widgets > MAX_WIDGETS {
                 return Err(refuse(too_many()));
             }
         }
@@ -212,6 +255,19 @@ impl Builder<'_> {
             self.children(props.items, this, &mut children)?;
         }
         Ok(Some(Widget { id, name: props.id, kind, layout, paint, disabled, children }))
+    }
+
+    /// A table that was once large is slow to walk however little it holds, so no count bounds the
+    /// time. The VM's limit does, but it can stop us only while Lua runs.
+    fn mind_the_time(&mut self) -> Read<()> {
+        self.tables += 1;
+        if self.tables.is_multiple_of(TABLES_BETWEEN_CHECKS) && self.idle.call::<()>(()).is_err() {
+            self.too_slow = true;
+            return Err(
+                "these widgets take too long to read, and are off until the next save.".into()
+            );
+        }
+        Ok(())
     }
 
     fn text(&mut self, field: Field) -> Read<String> {

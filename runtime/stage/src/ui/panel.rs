@@ -3,14 +3,14 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use kumpu_frame::{Action, Event, Layer, Vec2, Widget, WidgetId};
+use kumpu_frame::{Action, Event, Layer, Vec2, WidgetId};
 use kumpu_pack::{Version, suggest};
 use kumpu_sim::Vm;
 use mlua::{Function, IntoLuaMulti, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Context;
-use super::build::{Tree, build};
+use super::build::{Refusal, Tree, build, empty_root};
 use super::props::{Class, Props};
 use crate::read::{Field, Read};
 
@@ -88,33 +88,41 @@ struct Grip {
 }
 
 pub struct Panel {
-    id: WidgetId,
     tree: Tree,
     grips: FxHashMap<WidgetId, Grip>,
+    /// Whether its script ran out of time.
+    off: bool,
 }
 
 impl Panel {
     /// Each layer needs a name of its own, so that ids differ between layers.
     pub fn new(name: &str) -> Self {
-        let id = WidgetId(FxBuildHasher.hash_one(name));
-        let tree = Tree { root: Widget { id, ..Widget::default() }, ..Tree::default() };
-        Self { id, tree, grips: FxHashMap::default() }
+        let root = empty_root(WidgetId(FxBuildHasher.hash_one(name)));
+        Self { tree: Tree { root, ..Tree::default() }, grips: FxHashMap::default(), off: false }
     }
 
     pub fn is_modal(&self) -> bool {
         self.tree.modal
     }
 
+    /// For a new script. What the player holds stays held.
     pub fn clear(&mut self) {
-        self.tree = Tree { root: Widget { id: self.id, ..Widget::default() }, ..Tree::default() };
+        self.tree = Tree { root: empty_root(self.tree.root.id), ..Tree::default() };
+        self.off = false;
     }
 
     /// Calls `ui` and takes the tree that it returns. After an error the last tree stays.
     pub fn build(&mut self, vm: &Vm, ui: &Function, args: impl IntoLuaMulti, context: &Context) {
+        if self.off {
+            return;
+        }
         let Some(value) = vm.call(ui, args) else { return };
-        match build(vm.lua(), value, kumpu_sim::place(ui), self.id, context) {
+        match build(vm, value, ui, self.tree.root.id, context) {
             Ok(tree) => self.tree = tree,
-            Err(problem) => vm.report(problem),
+            Err(Refusal { problem, too_slow }) => {
+                self.off = too_slow;
+                vm.report(problem);
+            }
         }
     }
 

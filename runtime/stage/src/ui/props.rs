@@ -214,7 +214,7 @@ fn length(field: Field) -> Read<Size> {
         Value::String(_) => field.choice(&[("fit", Size::Fit), ("fill", Size::Fill)]),
         _ => field.within(LENGTHS).map(Size::Units),
     };
-    size.or_else(|_| field.expected("a number from 0 to 10000, 'fit' or 'fill'"))
+    size.or_else(|_| field.expected(r#"a number from 0 to 10000, "fit" or "fill""#))
 }
 
 fn keys(field: Field) -> Read<Vec<&'static str>> {

@@ -48,13 +48,13 @@ return function(shell)
   local memory, screen = shell.memory, shell.screen
   memory.code = memory.code or {}
   local code = memory.code
-  local room = screen.portrait and math.min(564, screen.height - 440)
-    or math.min(468, screen.width / 2 - 27)
-  local width = screen.portrait and 564 or math.min(520, screen.width - room - 54)
+  local tall = parts.is_tall(shell)
+  local room = tall and math.min(564, screen.height - 410) or math.min(468, screen.width / 2 - 27)
+  local width = tall and 564 or math.min(520, screen.width - room - 54)
 
   local entered = parts.card({
     width = width,
-    not screen.portrait and parts.note("Tap the pictures that are on the host's screen"),
+    not tall and parts.note("Tap the pictures that are on the host's screen"),
     boxes(code, math.max(shell.code_length, SHORTEST, #code), width - 36),
   })
   local actions = ui.row({
@@ -66,16 +66,15 @@ return function(shell)
       key = { "backspace", "pad_x" },
       press = function() table.remove(code) end,
     }),
-    parts.button("play", "Connect", {
-      width = "fill",
+    parts.half_button(shell, "play", "Connect", {
       height = 96,
       size = 36,
-      background = parts.GREEN,
+      background = #code >= shell.code_length and parts.GREEN or parts.PAPER,
       enabled = #code >= SHORTEST,
       press = function() shell:join(code) end,
     }),
   })
-  local body = screen.portrait and ui.column({ entered, pad(code, room), actions, gap = 20 })
+  local body = tall and ui.column({ entered, pad(code, room), actions, gap = 20 })
     or ui.row({ pad(code, room), ui.column({ entered, actions, gap = 20 }), gap = 18 })
 
   local function back()

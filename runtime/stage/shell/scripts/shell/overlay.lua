@@ -185,17 +185,13 @@ return function(shell)
     })
   end
   local name, body = unpack(TABS[memory.tab])
-  return ui.column({
-    anchor = "top-left",
-    margin = 10,
-    y = 70,
-    width = 400,
-    height = 510,
+  local panel = ui.column({
+    width = 360,
     padding = 10,
     background = "#101626e6",
     theme = THEME,
     ui.row(tabs),
-    ui.list({ id = name, width = "fill", height = "fill", body(shell, shell.overlay) }),
+    ui.list({ id = name, width = "fill", body(shell, shell.overlay) }),
     ui.row({
       width = "fill",
       line("Collider outlines"),
@@ -208,4 +204,6 @@ return function(shell)
       }),
     }),
   })
+  -- It starts below the menu button, and is no higher than it needs to be.
+  return ui.column({ anchor = "top-left", margin = 12, gap = 0, ui.stack({ height = 68 }), panel })
 end

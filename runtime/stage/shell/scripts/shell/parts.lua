@@ -77,6 +77,23 @@ function parts.button(picture, words, props)
   return ui.button(fill_in(props, { size = 30, height = 88 }))
 end
 
+---Whether two parts of a screen go one above the other, and not side by side.
+---@param shell Shell
+---@return boolean
+function parts.is_tall(shell) return shell.screen.height >= 800 end
+
+---Like `parts.button`, but the words are left out where two halves of the screen are too narrow.
+---@param shell Shell
+---@param picture string
+---@param words string
+---@param props ButtonProps
+---@return Widget
+function parts.half_button(shell, picture, words, props)
+  local button = parts.button(picture, words, fill_in(props, { id = words, width = "fill" }))
+  if not parts.is_tall(shell) and shell.screen.width < 900 then button[2] = nil end
+  return button
+end
+
 ---A button that is only a picture.
 ---@param picture string
 ---@param side number

@@ -9,14 +9,12 @@ local ui = require("kumpu.ui")
 local function menu(shell, lobby)
   local choices = ui.row({
     width = "fill",
-    parts.button("door", "Leave", {
-      width = "fill",
+    parts.half_button(shell, "door", "Leave", {
       height = 112,
       background = parts.RED,
       press = function() shell:leave() end,
     }),
-    parts.button("play", "Play on", {
-      width = "fill",
+    parts.half_button(shell, "play", "Play on", {
       height = 112,
       background = parts.GREEN,
       key = { "escape", "pad_start", "pad_b" },

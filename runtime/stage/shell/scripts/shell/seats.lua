@@ -54,7 +54,7 @@ end
 ---@param lobby ShellLobby
 ---@return Widget
 function seats.card(shell, lobby)
-  local list, times = { width = "fill", height = "fill", gap = 8 }, {}
+  local list, times = { width = "fill", height = "fill", gap = 8, padding = 10 }, {}
   for index = 1, math.min(#lobby.seats, MOST_SHOWN) do
     local seat = lobby.seats[index]
     local name = seat.name:find("%S") and parts.cut(seat.name, 24) or "Player " .. seat.seat
@@ -69,8 +69,8 @@ function seats.card(shell, lobby)
   return parts.card({
     width = "fill",
     height = "fill",
-    padding = 14,
-    gap = 8,
+    padding = 8,
+    gap = 0,
     parts.note("Players " .. seats.players(lobby) .. "/" .. lobby.max_players),
     ui.list(list),
   })
@@ -97,18 +97,17 @@ end
 ---@param lobby ShellLobby
 ---@return Widget|false
 function seats.tools(shell, lobby)
+  local lock = lobby.locked and "locked" or "unlocked"
   return lobby.hosting
     and ui.row({
       width = "fill",
-      parts.button("bot", "Add bot", {
-        width = "fill",
+      parts.half_button(shell, "bot", "Add bot", {
         size = 26,
         background = parts.BLUE,
         enabled = seats.players(lobby) < lobby.max_players,
         press = function() shell:add_bot() end,
       }),
-      parts.button(lobby.locked and "locked" or "unlocked", lobby.locked and "Unlock" or "Lock", {
-        width = "fill",
+      parts.half_button(shell, lock, lobby.locked and "Unlock" or "Lock", {
         size = 26,
         press = function() shell:lock(not lobby.locked) end,
       }),
@@ -121,11 +120,10 @@ end
 ---@param last Child
 ---@return Widget
 function seats.layout(shell, lobby, last)
-  local screen = shell.screen
-  local width = screen.portrait and 564 or math.min(520, screen.width / 2 - 27)
+  local width = parts.is_tall(shell) and 564 or math.min(520, shell.screen.width / 2 - 27)
   local code, card = seats.code(lobby, width), seats.card(shell, lobby)
   local tools = seats.tools(shell, lobby)
-  if screen.portrait then
+  if parts.is_tall(shell) then
     return ui.column({ width = width, height = "fill", code, card, tools, last })
   end
   return ui.row({

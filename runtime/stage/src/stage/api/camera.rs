@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use kumpu_frame::{Vec2, Vec3};
+use kumpu_frame::Vec3;
 use mlua::{IntoLua, IntoLuaMulti, MetaMethod, UserData, UserDataMethods, Value};
 
-use super::{Args, no_field, not_writable};
+use super::{Args, no_field, not_writable, object_method};
 use crate::read::{Field, Read, raise, vector};
 use crate::stage::camera::Camera as Lens;
 use crate::stage::set::Set;
@@ -24,12 +24,12 @@ impl UserData for Camera {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         method(methods, "camera:look_down_at", |camera, _, args| {
             let (point, height) = (point(&args)?, args.get(1, "height").within(0.1..=1e6)?);
-            place(camera).look_down_at(point, height);
+            pitch(camera).look_down_at(point, height);
             Ok(())
         });
         method(methods, "camera:follow", |camera, set, args| {
             let (point, distance) = (point(&args)?, args.get(1, "distance").within(0.0..=1e6)?);
-            let back = -place(camera).forward();
+            let back = -pitch(camera).forward();
             let wall = set.sight().state.borrow().raycast_static(point, back, distance + WALL_GAP);
             let distance = wall.map_or(distance, |hit| (hit.distance - WALL_GAP).max(0.0));
             camera.position = point + back * distance;
@@ -37,23 +37,19 @@ impl UserData for Camera {
         });
         method(methods, "camera:first_person", |camera, _, args| {
             let eye = args.get(0, "eye").vector()?;
-            if !camera.placed {
+            if !camera.pitched {
                 camera.pitch = 0.0;
             }
-            place(camera).position = eye;
+            pitch(camera).position = eye;
             Ok(())
         });
         method(methods, "camera:look_at", |camera, _, args| {
             let (point, from) = (point(&args)?, args.get(1, "from").vector()?);
-            place(camera).look_at(point, from);
+            pitch(camera).look_at(point, from);
             Ok(())
         });
         method(methods, "camera:turn", |camera, _, args| {
-            let by = args.get(0, "by").vector()?.truncate();
-            // Turning by nothing leaves the first real move to choose the pitch.
-            if by != Vec2::ZERO {
-                place(camera).turn(by);
-            }
+            place(camera).turn(args.get(0, "by").vector()?.truncate());
             Ok(())
         });
         method(methods, "camera:shake", |camera, _, args| {
@@ -93,7 +89,7 @@ fn write(camera: &mut Lens, field: Field) -> Read<()> {
     match field.key {
         "position" => place(camera).position = field.vector()?,
         "yaw" => place(camera).yaw = field.number()?,
-        "pitch" => place(camera).pitch = field.number()?,
+        "pitch" => pitch(camera).pitch = field.number()?,
         "fov" => camera.fov = field.within(0.02..=2.8)?,
         _ => return not_writable(field, KEYS),
     }
@@ -105,6 +101,11 @@ fn place(camera: &mut Lens) -> &mut Lens {
     camera
 }
 
+fn pitch(camera: &mut Lens) -> &mut Lens {
+    camera.pitched = true;
+    place(camera)
+}
+
 fn point(args: &Args) -> Read<Vec3> {
     args.get(0, "point").vector()
 }
@@ -114,8 +115,7 @@ fn method<R: IntoLuaMulti>(
     method: &'static str,
     run: impl Fn(&mut Lens, &Set, Args) -> Read<R> + 'static,
 ) {
-    methods.add_method(&method["camera:".len()..], move |_, this, (a, b): (Value, Value)| {
-        let args = Args { method, values: &[a, b, Value::Nil] };
-        raise(run(&mut this.0.camera.borrow_mut(), &this.0, args))
+    object_method(methods, method, move |Camera(set), args| {
+        run(&mut set.camera.borrow_mut(), set, args)
     });
 }

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use kumpu_frame::Vec2;
-use mlua::{IntoLua, Lua, MetaMethod, Table, UserData, UserDataMethods, Value, Variadic};
+use mlua::{IntoLua, Lua, MetaMethod, Table, UserData, UserDataMethods, Value};
 
-use super::{no_field, not_writable};
+use super::{no_field, not_writable, object_method};
 use crate::read::{Field, raise, vector};
 use crate::stage::controls::{Controls as State, Touch};
 use crate::stage::set::Set;
@@ -54,14 +54,10 @@ fn ask(
     method: &'static str,
     question: fn(&State, &str) -> bool,
 ) {
-    methods.add_method(&method["controls:".len()..], move |_, this, mut keys: Variadic<Value>| {
-        if keys.is_empty() {
-            keys.push(Value::Nil);
-        }
+    object_method(methods, method, move |Controls(set), args| {
         // Every name is checked, so that a misspelt one does not hide behind one that is down.
-        keys.iter().try_fold(false, |any, key| {
-            let name = raise(Field::new(method, "key", key).button())?;
-            Ok(any | question(&this.0.controls.borrow(), name))
+        (0..args.values.len().max(1)).try_fold(false, |any, index| {
+            Ok(any | question(&set.controls.borrow(), args.get(index, "key").button()?))
         })
     });
 }

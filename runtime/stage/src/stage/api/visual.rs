@@ -3,22 +3,42 @@
 use std::rc::Rc;
 
 use kumpu_sim::EntityId;
-use mlua::{IntoLua, LuaString, MetaMethod, UserData, UserDataMethods, Value};
+use mlua::{
+    AnyUserData, IntoLua, Lua, LuaString, MetaMethod, Table, UserData, UserDataMethods, Value,
+};
 
-use super::{Args, no_field};
-use crate::read::{Field, Read, raise, vector};
+use super::{Args, no_field, object_method};
+use crate::read::{Field, raise, vector};
 use crate::stage::look::{self, Visual};
 use crate::stage::set::Set;
 
 const KEYS: [&str; 2] = ["offset", "roll"];
 
-pub struct Handle {
+struct Handle {
     set: Rc<Set>,
     entity: EntityId,
 }
 
-pub(super) fn of(set: &Rc<Set>, args: Args) -> Read<Handle> {
-    Ok(Handle { set: set.clone(), entity: args.get(0, "entity").entity()? })
+/// One for each entity that Lua still has, because making one costs more than all that it does.
+pub struct Handles(Table);
+
+impl Handles {
+    pub fn new(lua: &Lua) -> mlua::Result<Self> {
+        let by_entity = lua.create_table()?;
+        by_entity.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
+        Ok(Self(by_entity))
+    }
+
+    pub(super) fn get(&self, lua: &Lua, set: &Rc<Set>, args: Args) -> mlua::Result<AnyUserData> {
+        let entity = args.get(0, "entity");
+        if let Some(handle) = self.0.raw_get(entity.value)? {
+            return Ok(handle);
+        }
+        let handle = Handle { set: set.clone(), entity: raise(entity.entity())? };
+        let handle = lua.create_userdata(handle)?;
+        self.0.raw_set(entity.value, &handle)?;
+        Ok(handle)
+    }
 }
 
 impl Handle {
@@ -33,8 +53,8 @@ impl Handle {
 
 impl UserData for Handle {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_method("roll", |_, this, radius: Value| {
-            let radius = raise(Field::new("visual:roll", "radius", &radius).within(1e-3..=1e6))?;
+        object_method(methods, "visual:roll", |this: &Self, args| {
+            let radius = args.get(0, "radius").within(1e-3..=1e6)?;
             if let Some((key, position)) = this.set.locate(this.entity) {
                 this.set.visuals.borrow_mut().entry(key).or_default().roll(position, radius);
             }

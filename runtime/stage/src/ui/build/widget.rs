@@ -84,7 +84,7 @@ impl Builder<'_> {
         let owner = class.name();
         let most = usize::from(class.has_content());
         if let Some((_, extra)) = props.items.get(most).filter(|_| !class.has_children()) {
-            return Err(format!("{owner} takes no children, but it got {}.", describe(extra)));
+            return Err(format!("{owner}: expected no children, got {}", describe(extra)));
         }
         let nil = Value::Nil;
         let content = props.items.first().map_or(&nil, |(_, value)| value);
@@ -113,9 +113,7 @@ impl Builder<'_> {
             },
             Class::Bar => Kind::Bar { value: share(value.number()?), color },
             Class::Slider if min >= max => {
-                return Err(format!(
-                    "{owner}: 'min' must be under 'max', but they are {min} and {max}."
-                ));
+                return Err(format!("{owner}: expected min under max, got {min} and {max}"));
             }
             Class::Slider => {
                 Kind::Slider { value: value.number()?.clamp(min, max), min, max, color }

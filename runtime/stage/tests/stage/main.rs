@@ -1,0 +1,13 @@
+//! A view, the shell and the overlay, through the frames that they make.
+
+mod camera;
+mod controls;
+mod definitions;
+mod game;
+mod misuse;
+mod overlay;
+mod reload;
+mod shell;
+mod widgets;
+mod window;
+mod world;
