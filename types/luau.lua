@@ -81,3 +81,19 @@ function string.split(text, separator) end
 ---@param value any
 ---@return string
 function typeof(value) end
+
+---@class Utf8Library
+---@field len fun(text: string): integer?
+---@field offset fun(text: string, character: integer, from?: integer): integer?
+---@field char fun(...: integer): string
+---@field codepoint fun(text: string, from?: integer, to?: integer): ...: integer
+---@field codes fun(text: string): fun(): integer, integer
+utf8 = {}
+
+---Luau's `bit32`, as in Lua 5.2.
+---@type table<string, function>
+bit32 = {}
+
+---Luau's `buffer`.
+---@type table<string, function>
+buffer = {}

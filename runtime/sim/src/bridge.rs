@@ -16,6 +16,7 @@ mod write;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+pub(crate) use access::number_fields;
 use kumpu_pack::Problem;
 use mlua::{Lua, MultiValue, Table};
 pub use read::loose;

@@ -10,7 +10,7 @@ mod input;
 mod library;
 mod observer;
 mod physics;
-mod route;
+pub mod route;
 mod schema;
 mod sim;
 mod solid;

@@ -76,6 +76,16 @@ impl State {
         (self.tick, self.time) = (tick, self.origin.1 + since as f64 / f64::from(tick_rate));
     }
 
+    /// Becomes `other` with these `entities`, and keeps what queries have worked out of those that
+    /// have not changed.
+    pub fn follow(&mut self, other: &State, entities: impl IntoIterator<Item = Entity>) {
+        self.entities.replace(entities);
+        (self.tick, self.time, self.origin, self.salt) = (other.tick, other.time, other.origin, other.salt);
+        (self.schema, self.scene) = (other.schema.clone(), other.scene.clone());
+        self.fields = other.fields.clone();
+        self.players.clone_from(&other.players);
+    }
+
     /// A copy with the fields of the match and its players carried over to `schema` by name.
     pub fn adopted_by(&self, schema: &Arc<Schema>) -> Self {
         let (old, mut state) = (&self.schema, Self { schema: schema.clone(), ..self.clone() });

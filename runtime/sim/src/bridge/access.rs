@@ -50,14 +50,19 @@ impl Bridge {
                 stack.set_field(-2, key);
             }
             stack.freeze(-1, true);
-            // SAFETY: the metatable is on top, and mlua leaves this callback alone.
+            // SAFETY: the metatable is on top.
             unsafe {
                 ffi::lua_setuserdatametatable(stack.raw(), TAG);
-                (*ffi::lua_callbacks(stack.raw())).useratom = Some(atom);
             }
             stack.set_top(0);
         })
     }
+}
+
+/// Must come before any script loads, since a string is asked for its atom only once.
+pub(crate) fn number_fields(lua: &Lua) -> mlua::Result<()> {
+    // SAFETY: mlua leaves this callback alone.
+    with_stack(lua, (), |stack| unsafe { (*ffi::lua_callbacks(stack.raw())).useratom = Some(atom) })
 }
 
 unsafe extern "C-unwind" fn atom(

@@ -79,6 +79,11 @@ impl Entity {
         Self { id, motion, jumps, grounded, alive, dirty, traits, solid, script }
     }
 
+    /// A copy that is somewhere else.
+    pub fn at(&self, motion: Motion) -> Self {
+        Self { motion, ..self.clone() }
+    }
+
     /// Names it for a screen. It stays the same when a predicted spawn merges with the host's.
     pub fn key(&self) -> u64 {
         match self.traits.birth {

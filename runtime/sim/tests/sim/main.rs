@@ -1,0 +1,4 @@
+//! What rules, views and bots can rely on.
+
+mod locals;
+mod route;
