@@ -61,22 +61,14 @@ function hud.score(game, player, width, height)
       height = height,
       border = player == game.me and 3 or 0,
       ui.row({
-        width = "fill",
-        gap = 0,
+        width = width - height * 0.8,
+        gap = 4,
         theme = { size = height * 0.56 },
-        ui.text({ hud.name(player), width = "fill", align = "start", x = height * 0.4 }),
-        ui.text({ math.floor(player.score), x = -height * 0.4 }),
+        ui.text({ player.name, width = "fill", align = "start", wrap = false }),
+        math.floor(player.score),
       }),
     }),
   })
-end
-
----A name that is short enough for a bar.
----@param player Player
----@return string
-function hud.name(player)
-  local cut = utf8.offset(player.name, 14)
-  return cut and cut <= #player.name and player.name:sub(1, cut - 1) .. "…" or player.name
 end
 
 ---@param game ViewGame

@@ -112,12 +112,10 @@ local function champion(game, winner)
       ui.image({ animals.of(winner).face, size = 170, y = 20, angle = sway }),
       ui.image({ "assets/icons/crown.svg", size = 116, x = sway * 90, y = -68, angle = sway }),
     }),
-    ui.text({
-      winner == game.me and "You win!" or hud.name(winner) .. " wins!",
-      size = winner == game.me and 48 or 34,
-      color = INK,
-      shadow = false,
-      align = "center",
+    ui.row({
+      gap = 8,
+      theme = { size = winner == game.me and 48 or 32, color = INK, shadow = false },
+      winner == game.me and "You win!" or { ui.text({ winner.name, wrap = false }), "wins!" },
     }),
   })
 end

@@ -57,7 +57,7 @@ end
 ---@return Widget
 local function action(name, keys)
   local picture = ui.image({ "assets/" .. name .. ".svg", size = 80 })
-  return ui.button({ picture, input = name, key = keys, radius = 56, background = PANEL })
+  return ui.button({ picture, id = name, input = name, key = keys, radius = 56, background = PANEL })
 end
 
 ---@param game ViewGame

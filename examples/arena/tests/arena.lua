@@ -43,7 +43,7 @@ test.case("the jump button lifts a robot, which lands again", function(match)
   match:start()
   match:run(1)
   local ground = match.host:game().me.body.position.y
-  match.host:press("assets/jump.svg")
+  match.host:press("jump")
   match:run(0.35)
   test.near(match.host:game().me.body.position.y, ground + 1.6, 0.2)
   match:run(1)

@@ -12,7 +12,7 @@ local rules = {
     -- No screen or bot is ever sent these two.
     deck = kumpu.list(cards.declaration, { to = "host" }),
     discards = kumpu.list(cards.declaration, { to = "host" }),
-    top = cards.declaration,
+    top = cards.declaration, -- the last discard, with the suit that was picked if it is wild
     turn = kumpu.player(), -- nil once the game is won
     turn_began = 0,
     turn_seconds = TURN_SECONDS,
@@ -31,7 +31,8 @@ local rules = {
 local function take(game)
   local state = game.state
   if #state.deck == 0 then
-    state.deck, state.discards = state.discards, {}
+    local last = table.remove(state.discards)
+    state.deck, state.discards = state.discards, { last }
   end
   return #state.deck > 0 and table.remove(state.deck, math.random(#state.deck)) or nil
 end
@@ -77,9 +78,8 @@ local function play(game, player, card)
   -- A guest may send any card at any time, so nothing is taken on trust.
   local state, index = game.state, cards.find(player.hand, card)
   if state.turn ~= player or not index or not cards.fits(card, state.top) then return end
-  table.remove(player.hand, index)
+  table.insert(state.discards, table.remove(player.hand, index))
   player.held = #player.hand
-  table.insert(state.discards, state.top)
   state.top = { suit = card.suit, rank = card.rank }
   game:emit("played", player)
   if player.held == 0 then
@@ -99,8 +99,8 @@ end
 
 function rules.start(game)
   local deck = cards.all()
-  game.state.top = table.remove(deck, math.random(7)) -- a plain number opens
-  game.state.deck = deck
+  local first = table.remove(deck, math.random(7)) -- a plain number opens
+  game.state.deck, game.state.discards, game.state.top = deck, { first }, table.clone(first)
   give_turn(game, game.players[1])
 end
 
@@ -108,7 +108,7 @@ function rules.join(game, player) deal(game, player, HAND) end
 
 function rules.leave(game, player)
   for _, card in ipairs(player.hand) do
-    table.insert(game.state.discards, card)
+    table.insert(game.state.deck, card)
   end
   if game.state.turn == player then give_turn(game, after(game, player)) end
 end

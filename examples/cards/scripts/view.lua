@@ -58,7 +58,7 @@ local function rivals(game)
       background = PANEL,
       border = player == game.state.turn and 4 or 0,
       border_color = GOLD,
-      ui.text({ player.name, size = 20, align = "center" }),
+      ui.text({ player.name, size = 20, wrap = false }),
       ui.row({ faces.back(34), ui.text({ player.held, size = 34 }) }),
     })
   end
@@ -108,7 +108,7 @@ local function hand(game)
   for index, card in ipairs(held) do
     local fits = game.state.turn == game.me and cards.fits(card, game.state.top)
     buttons[index] = ui.button({
-      id = card.rank == "wild" and "wild " .. index or card.suit .. " " .. card.rank,
+      id = card.suit .. " " .. card.rank,
       padding = 0,
       background = CLEAR,
       y = fits and -14 or 0,
@@ -148,6 +148,7 @@ local function suit_chooser(game)
   for index, suit in ipairs(cards.suits) do
     buttons[index] = ui.button({
       ui.image({ "assets/" .. suit .. ".svg", size = 80 }),
+      id = suit,
       background = faces.colors[suit],
       press = function()
         game:call("play", { rank = "wild", suit = suit })

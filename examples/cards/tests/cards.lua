@@ -92,10 +92,10 @@ for rank, penalty in pairs({ skip = 0, ["+2"] = 2 }) do
 end
 
 test.case("a wild card becomes the shape that its player picks", function(match)
-  local seat, other = draw_until(match, start(match), playable("wild"))
-  seat:press("wild")
+  local seat, other, card = draw_until(match, start(match), playable("wild"))
+  seat:press(card.suit .. " wild")
   match:run(0.1)
-  seat:press("assets/leaf.svg")
+  seat:press("leaf")
   match:run(1)
   test.equal(other:game().state.top, { rank = "wild", suit = "leaf" })
 end)
