@@ -219,7 +219,12 @@ impl ApplicationHandler<Event> for Window<'_> {
         }
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        // The window from before a suspension may still have events on their way.
+        let context = &self.scenery.engine.graphics_context;
+        if matches!(context, GraphicsContext::Initialized(graphics) if graphics.window.id() != id) {
+            return;
+        }
         let mut outcome = Ok(());
         match event {
             WindowEvent::RedrawRequested => outcome = self.draw(),
