@@ -1,1 +1,32 @@
+//! A player's program less its window: the data folder, the sockets, and the way from the menu to
+//! a match and back. It is also the library for embedding Kumpu, and holds the author's [`tools`].
+//!
+//! [`App::start`] runs a [`Config`] on a thread of its own and reports each [`Event`]. A window
+//! draws the frames that it asks of the app's [`Remote`]. `docs/embedding.md` has an example.
+//!
+//! It must not know Fyrox: the platform hands it a [`Bake`] for scenes. Nor does it know any rule
+//! of a match or byte of the protocol.
 
+mod config;
+mod data;
+mod driver;
+mod error;
+mod event;
+mod game;
+mod program;
+mod search;
+mod session;
+mod station;
+mod tick_times;
+pub mod tools;
+
+pub use config::{Config, Place, Start};
+pub use data::Downloads;
+pub use driver::{App, Outcome, Remote};
+pub use error::Error;
+pub use event::{Event, Percentiles, Summary};
+pub use game::Game;
+pub use kumpu_net::Link;
+pub use kumpu_pack::{Bake, Problem, Version};
+pub use kumpu_sim::{Module, Options};
+pub use mlua;

@@ -1,0 +1,94 @@
+//! Events as lines of JSON, or as sentences for a person.
+
+use std::io::{self, Write};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use kumpu_app::Event;
+
+#[derive(Clone, Copy)]
+pub struct Console {
+    pub json: bool,
+}
+
+impl Console {
+    /// Fails when nobody reads the output any more.
+    pub fn print(self, event: &Event) -> io::Result<()> {
+        if self.json {
+            // One write for a line, so that processes which share a pipe do not mix theirs.
+            let line = serde_json::to_string(event)? + "\n";
+            return io::stdout().write_all(line.as_bytes());
+        }
+        let line = harmless(&sentence(event));
+        match event {
+            Event::Error { .. } | Event::ScriptError(_) => writeln!(io::stderr(), "{line}"),
+            _ => writeln!(io::stdout(), "{line}"),
+        }
+    }
+
+    /// Prints the events of a match as they come. A terminal shows a download as a bar.
+    pub fn follow(self, events: impl IntoIterator<Item = Event>) -> io::Result<()> {
+        let style =
+            ProgressStyle::with_template("Fetching the game {wide_bar} {bytes}/{total_bytes}");
+        let bar = ProgressBar::no_length().with_style(style.expect("the template is right"));
+        events.into_iter().try_for_each(|event| match event {
+            Event::Download { done, total } if !self.json && !bar.is_hidden() => {
+                bar.set_length(total);
+                bar.set_position(done);
+                if done == total {
+                    bar.finish_and_clear();
+                }
+                Ok(())
+            }
+            _ => self.print(&event),
+        })
+    }
+
+    /// Words that are no event.
+    pub fn say(self, text: &str) {
+        if !self.json {
+            let _ = writeln!(io::stdout(), "{text}");
+        }
+    }
+}
+
+fn sentence(event: &Event) -> String {
+    match event {
+        Event::Listening { code, address, game, .. } if code.is_empty() => {
+            format!("Hosting {game} at {address}")
+        }
+        Event::Listening { code, address, game, .. } => {
+            format!("Hosting {game} at {address}. The code is {}", code.join("-"))
+        }
+        Event::Found { game, address, players, max_players, host } => {
+            format!("{address}  {game}, hosted by {host}, {players} of {max_players} players")
+        }
+        Event::Joined { name, .. } => format!("{name} joined."),
+        Event::Left { name, .. } => format!("{name} left."),
+        Event::Download { done, total } => {
+            format!("Fetched {} of {} kB.", done.div_ceil(1000), total.div_ceil(1000))
+        }
+        Event::Started => "The match has started.".into(),
+        Event::Reloaded { tick, version } => format!("Version {version:.8} runs from tick {tick}."),
+        Event::ScriptError(problem) => problem.to_string(),
+        Event::Print { text } | Event::Ended { reason: text } => text.clone(),
+        Event::State(state) => state.to_string(),
+        Event::Test { file, name, passed } => {
+            format!("{} {file}: {name}", if *passed { "ok    " } else { "FAILED" })
+        }
+        Event::Error { message } => format!("error: {message}"),
+        Event::Summary(summary) => format!(
+            "{} ticks ({} ms each, 99% within {} ms), {} snapshots, {} bytes sent, {} received.",
+            summary.ticks,
+            summary.tick_ms.p50,
+            summary.tick_ms.p99,
+            summary.snapshots,
+            summary.bytes_sent,
+            summary.bytes_received
+        ),
+    }
+}
+
+/// Names and prints come from other machines, and a terminal obeys control characters.
+fn harmless(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), "\u{fffd}")
+}

@@ -1,0 +1,98 @@
+//! `play`, `host`, `join` and `find`.
+
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{io, process, thread};
+
+use anyhow::{Result, anyhow};
+use kumpu_app::{App, Config, Game, Link, Remote, Start, Summary};
+use kumpu_view::WindowOptions;
+
+use crate::arguments::Options;
+use crate::console::Console;
+
+/// How long `find` listens unless it is told.
+const USUAL_SEARCH: Duration = Duration::from_secs(3);
+/// The match waits for the reader of our output only when it is this many events behind.
+const UNPRINTED: usize = 16_384;
+
+pub fn run(start: Start, game: Game, options: Options, summary: &mut Summary) -> Result<()> {
+    let console = Console { json: options.json };
+    let config = config(start, game, &options);
+    let headless = config.headless;
+    let (stop, stopped) = mpsc::channel();
+    catch_signals(stop.clone())?;
+    if options.end_with_stdin {
+        let stop = stop.clone();
+        thread::spawn(move || {
+            let _ = io::copy(&mut io::stdin(), &mut io::sink());
+            stop.send(())
+        });
+    }
+
+    let (events, unprinted) = mpsc::sync_channel(UNPRINTED);
+    let printer = thread::spawn(move || {
+        if console.follow(unprinted).is_err() {
+            let _ = stop.send(());
+        }
+    });
+    let result = App::start(config, move |event| drop(events.send(event))).map(|app| {
+        let remote = app.remote();
+        thread::spawn(move || stopped.recv().map(|()| remote.leave()));
+        let shown = if headless { Ok(()) } else { show(app.remote(), options) };
+        let outcome = app.wait();
+        *summary = outcome.summary;
+        shown.and(outcome.result.map_err(Into::into))
+    });
+    let _ = printer.join();
+    result?
+}
+
+fn config(start: Start, game: Game, options: &Options) -> Config {
+    let finding = matches!(start, Start::Find);
+    Config {
+        start,
+        game: Game { scene: options.override_scene.clone(), ..game },
+        headless: options.headless || finding,
+        start_at: options.start,
+        bots: options.bots.into(),
+        name: options.name.clone(),
+        bind: options.bind,
+        port: options.port,
+        public: options.public,
+        download: options.download,
+        link: Link {
+            lag: options.lag.unwrap_or_default(),
+            jitter: options.jitter.unwrap_or_default(),
+            loss: options.loss.unwrap_or_default(),
+            ..Link::default()
+        },
+        leave_after: options.seconds.or(finding.then_some(USUAL_SEARCH)),
+        data_dir: options.data_dir.clone(),
+        state_every: options.state_every,
+        // An installed copy must not follow a checkout that has moved on without it.
+        watch_shell: cfg!(debug_assertions),
+        scripts: Default::default(),
+    }
+}
+
+fn show(remote: Remote, options: Options) -> Result<()> {
+    let Options { size, quality, widgets: widgets_file, .. } = options;
+    let shown = kumpu_view::run(remote.clone(), WindowOptions { size, quality, widgets_file });
+    remote.leave();
+    shown.map_err(|error| anyhow!("{error} With --headless, Kumpu needs no window."))
+}
+
+/// Ctrl-C and SIGTERM are caught from the start, and wait here while the game is loading.
+fn catch_signals(stop: mpsc::Sender<()>) -> Result<()> {
+    let mut signals = 0;
+    Ok(ctrlc::set_handler(move || {
+        signals += 1;
+        // A parent and its process group may each pass on the same signal. The third is from
+        // somebody who will wait no longer.
+        if signals == 3 {
+            process::exit(130);
+        }
+        let _ = stop.send(());
+    })?)
+}

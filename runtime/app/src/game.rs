@@ -1,0 +1,101 @@
+//! The game on this device: where it comes from, and what a guest has without asking.
+
+use std::cell::LazyCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use kumpu_pack::{Bake, File, Hash, NoScenes, Problem, Version, Watcher};
+use kumpu_sync::Shelf;
+
+use crate::Downloads;
+
+/// What a save gave.
+pub(crate) type Saved = Result<Arc<Version>, Problem>;
+
+#[derive(Clone)]
+pub struct Game {
+    /// A folder, which is watched for saves, or a `.kumpu` pack. With none, `built_in` is played.
+    pub path: Option<PathBuf>,
+    /// The paths and contents of a game that is compiled into the program.
+    pub built_in: &'static [(&'static str, &'static [u8])],
+    /// Makes what bakes scenes. The default has no Fyrox, so it takes packs and sceneless folders.
+    pub baker: fn() -> Box<dyn Bake>,
+    /// A scene to start in, in place of the manifest's.
+    pub scene: Option<String>,
+}
+
+impl Default for Game {
+    fn default() -> Self {
+        Self { path: None, built_in: &[], baker: || Box::new(NoScenes), scene: None }
+    }
+}
+
+impl Game {
+    /// Reads the game once.
+    pub fn load(&self) -> Result<Arc<Version>, Problem> {
+        let version = match &self.path {
+            Some(path) => Version::load(path, (self.baker)().as_mut()),
+            None => self.load_built_in(),
+        };
+        self.adjust(Arc::new(version?))
+    }
+
+    /// Reads the game, and if it is a folder, again after each save.
+    pub(crate) fn watch(
+        &self,
+        mut on_save: impl FnMut(Saved) + Send + 'static,
+    ) -> Result<(Option<Watcher>, Arc<Version>), Problem> {
+        let Some(folder) = self.path.as_ref().filter(|path| path.is_dir()) else {
+            return Ok((None, self.load()?));
+        };
+        let game = self.clone();
+        let on_change = move |saved: Saved| on_save(saved.and_then(|new| game.adjust(new)));
+        let (watcher, version) = Watcher::start(folder, (self.baker)(), on_change)?;
+        Ok((Some(watcher), self.adjust(version)?))
+    }
+
+    /// The files that a guest has already: those of `own`, of the built-in game and of the cache.
+    pub(crate) fn shelf(&self, own: Option<&Version>, downloads: Downloads) -> Box<dyn Shelf> {
+        let game = self.clone();
+        // Its scenes have to be baked, so it is read only when a file is missing elsewhere.
+        let built_in = LazyCell::new(move || by_hash(game.load_built_in().ok().as_ref()));
+        Box::new(Shelves { own: by_hash(own), built_in, downloads })
+    }
+
+    fn load_built_in(&self) -> Result<Version, Problem> {
+        let files = self.built_in.iter().map(|&(path, bytes)| (path.to_owned(), bytes.to_vec()));
+        Version::from_sources(files, (self.baker)().as_mut())
+    }
+
+    fn adjust(&self, version: Arc<Version>) -> Saved {
+        match &self.scene {
+            Some(scene) => version.with_scene(scene).map(Arc::new),
+            None => Ok(version),
+        }
+    }
+}
+
+type ByHash = HashMap<Hash, File>;
+
+fn by_hash(version: Option<&Version>) -> ByHash {
+    let files = version.into_iter().flat_map(|version| version.files().values());
+    files.map(|file| (file.hash, file.clone())).collect()
+}
+
+struct Shelves<F> {
+    own: ByHash,
+    built_in: LazyCell<ByHash, F>,
+    downloads: Downloads,
+}
+
+impl<F: FnOnce() -> ByHash> Shelf for Shelves<F> {
+    fn find(&mut self, hash: &Hash) -> Option<File> {
+        let own = self.own.get(hash).cloned();
+        own.or_else(|| self.downloads.find(hash)).or_else(|| self.built_in.get(hash).cloned())
+    }
+
+    fn keep(&mut self, file: &File) {
+        self.downloads.keep(file);
+    }
+}

@@ -1,0 +1,65 @@
+//! A host's or a seeker's part in discovery, on this device's real interfaces.
+
+use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
+
+use if_addrs::IfAddr;
+use kumpu_net::discovery::{Announcer, Seeker};
+use kumpu_net::{Interface, Network};
+
+pub enum Discovery {
+    Announcing(Announcer),
+    Seeking(Seeker),
+}
+
+/// The two have these methods in common.
+macro_rules! either {
+    ($discovery:expr, $part:ident => $call:expr) => {
+        match $discovery {
+            Discovery::Announcing($part) => $call,
+            Discovery::Seeking($part) => $call,
+        }
+    };
+}
+
+impl Discovery {
+    pub fn handle(&mut self, now: Duration, from: SocketAddr, datagram: &[u8]) {
+        either!(self, part => part.handle(now, from, datagram));
+    }
+
+    pub fn update(&mut self, now: Duration) {
+        either!(self, part => part.update(now));
+    }
+
+    pub fn poll_transmit(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
+        either!(self, part => part.poll_transmit())
+    }
+
+    pub fn next_wake(&self) -> Duration {
+        either!(self, part => part.next_wake())
+    }
+
+    pub fn set_network(&mut self, network: Network) {
+        either!(self, part => part.set_network(network));
+    }
+}
+
+/// How the names of tunnels, and of the bridges of containers and virtual machines, begin.
+const VIRTUAL: [&str; 10] =
+    ["br-", "docker", "tailscale", "tap", "tun", "vboxnet", "vEthernet", "virbr", "vmnet", "zt"];
+
+/// The networks that this device is on now, or the one of `bind`.
+pub fn survey(bind: Option<IpAddr>) -> Network {
+    // With no list, private addresses and those that the user names still work.
+    let mut interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+    interfaces.retain(|interface| interface.is_oper_up() || interface.is_loopback());
+    // `Network` goes by the addresses, and by this order where those look alike.
+    interfaces.sort_by_key(|interface| {
+        interface.is_p2p || VIRTUAL.iter().any(|start| interface.name.starts_with(start))
+    });
+    let ours = interfaces.into_iter().filter_map(|interface| match interface.addr {
+        IfAddr::V4(address) => Some(Interface { ip: address.ip, prefix: address.prefixlen }),
+        IfAddr::V6(_) => None,
+    });
+    Network::new(ours.collect(), bind)
+}

@@ -1,0 +1,155 @@
+//! The way from the menu to a match and back, over real sockets.
+
+use std::fs;
+use std::sync::Arc;
+
+use kumpu_app::mlua::{IntoLua, Lua};
+use kumpu_app::{Config, Event, Module, Options, Place, Start};
+use kumpu_frame::Input;
+use kumpu_stage::type_in;
+use tempfile::TempDir;
+
+use crate::player::{Player, config, shows};
+
+const RULES: &str = r#"local rules = { state = { claps = 0, ticks = 0 }, rpc = {} }
+rules.rpc.clap = { run = function(game) game.state.claps += 1 end }
+function rules.tick(game)
+  game.state.ticks += 1
+  if game.state.ticks == 30 then game:emit("bell") end
+end
+return rules"#;
+
+const VIEW: &str = r#"local ui = require("kumpu.ui")
+return {
+  on = { bell = function() print("rang") end },
+  ui = function(game)
+    return { "Claps " .. game.state.claps, ui.button({ "Clap", press = function() game:call("clap") end }) }
+  end,
+}"#;
+
+fn device(game: &str) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir_all(folder.path().join("game/scripts")).unwrap();
+    save(&folder, "game.toml", &format!("name = '{game}'"));
+    save(&folder, "scripts/rules.lua", RULES);
+    save(&folder, "scripts/view.lua", VIEW);
+    folder
+}
+
+fn save(device: &TempDir, path: &str, text: &str) {
+    fs::write(device.path().join("game").join(path), text).unwrap();
+}
+
+/// On a port of the system's choosing, so that no other test's code can lead to it.
+fn hosting(device: &TempDir) -> Config {
+    Config { start: Start::Host, port: Some(0), ..config(device.path()) }
+}
+
+#[test]
+fn a_guest_taps_the_code_agrees_plays_and_is_told_when_the_host_leaves() {
+    let (ours, theirs) = (device("Clapping"), device("Another"));
+    let (host, guest) = (Player::start(config(ours.path())), Player::start(config(theirs.path())));
+    host.press("Host Game");
+    let (code, _) = host.listening();
+
+    guest.press("Join Game");
+    code.iter().for_each(|icon| drop(guest.press(icon)));
+    guest.press("Connect");
+    guest.press("Get it");
+    guest.sees("Waiting for the host");
+    host.sees("Players 2");
+    host.press("Start");
+    guest.press("Clap");
+    host.sees("Claps 1");
+    guest.sees("Claps 1");
+
+    host.press("Menu");
+    host.press("Leave");
+    guest.sees("The host left");
+    guest.press("OK");
+    host.press("Host Game");
+    host.sees("Players 1");
+}
+
+#[test]
+fn a_found_game_can_be_joined_and_its_host_can_remove_and_lock() {
+    let device = device("Findable");
+    let host = Player::start(hosting(&device));
+    let guest = Player::start(Config { name: Some("Aino".into()), ..config(device.path()) });
+    let address = host.listening().1.to_string();
+    guest.press("Find Game");
+    guest.press(&address);
+    host.press("Remove Aino");
+    guest.sees("You were removed");
+    host.press("Lock");
+
+    let place = Place::Addresses(vec![address.parse().unwrap()]);
+    let late = Player::start(Config { start: Start::Join(place), ..config(device.path()) });
+    late.sees("The match is locked");
+}
+
+#[test]
+fn a_wrong_icon_gets_its_own_message() {
+    let device = device("Clapping");
+    let guest = Player::start(config(device.path()));
+    for button in ["Join Game", "sun", "sun", "sun", "sun", "Connect"] {
+        guest.press(button);
+    }
+    guest.sees("A picture is wrong");
+}
+
+#[test]
+fn a_typed_name_is_remembered_and_a_blank_one_is_not() {
+    let device = device("Clapping");
+    let player = Player::start(config(device.path()));
+    for name in ["Äijä \"王\"", " "] {
+        player.frame(player.watch(|frame| type_in(frame, "Your name", name).ok()));
+    }
+    drop(player);
+    Player::start(config(device.path())).sees("Äijä \"王\"");
+}
+
+#[test]
+fn a_window_that_asks_for_no_frames_stalls_neither_the_match_nor_its_events() {
+    let device = device("Clapping");
+    let host = Player::start(Config { start_at: Some(1), ..hosting(&device) });
+    host.hears(|event| matches!(event, Event::Print { text } if text == "rang").then_some(()));
+    host.hears(|event| {
+        matches!(event, Event::State(it) if it["tick"].as_u64() > Some(90)).then_some(())
+    });
+}
+
+#[test]
+fn a_refused_save_is_shown_and_the_host_may_restart_under_it() {
+    let device = device("Clapping");
+    let host = Player::start(Config { start_at: Some(1), ..hosting(&device) });
+    host.press("Clap");
+    host.sees("Claps 1");
+    let picky =
+        RULES.replace("  game.state.ticks += 1", "assert(game.state.claps == 0, 'too loud')");
+    save(&device, "scripts/rules.lua", &picky);
+    host.sees("too loud");
+    host.sees("Claps 1");
+    host.press("Restart with the new version");
+    host.watch(|frame| (shows(frame, "Claps 0") && !shows(frame, "too loud")).then_some(()));
+}
+
+#[test]
+fn closing_the_window_ends_the_program() {
+    let device = device("Clapping");
+    let host = Player::start(hosting(&device));
+    assert!(!host.frame(Input::default()).quit);
+    assert!(host.frame(Input { events: vec![kumpu_frame::Event::Close], ..Input::default() }).quit);
+    assert!(host.frame(Input::default()).quit);
+}
+
+#[test]
+fn rules_and_views_can_require_a_module_of_the_embedding_program() {
+    let device = device("Embedded");
+    save(&device, "scripts/rules.lua", "return { state = { word = require('word') } }");
+    let view = "return { ui = function(game) return game.state.word .. require('word') end }";
+    save(&device, "scripts/view.lua", view);
+    let module = Module { name: "word".into(), open: Arc::new(|lua: &Lua| "bon".into_lua(lua)) };
+    let scripts = Options { modules: vec![module], ..Options::default() };
+    Player::start(Config { scripts, start_at: Some(1), ..hosting(&device) }).sees("bonbon");
+}
