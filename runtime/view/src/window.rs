@@ -78,6 +78,8 @@ struct Window<'a> {
     widgets_file: Option<WidgetsFile>,
     has_focus: bool,
     is_hidden: bool,
+    /// Whether the source has yet to make a frame for the present size.
+    is_resized: bool,
     last_frame: Instant,
     /// The least time between frames, and the most that the source allows.
     pace: Duration,
@@ -107,6 +109,7 @@ impl<'a> Window<'a> {
             widgets_file: options.widgets_file.map(WidgetsFile::new),
             has_focus: true,
             is_hidden: false,
+            is_resized: true,
             last_frame: Instant::now(),
             pace: SLOW_PACE,
             rest: Duration::ZERO,
@@ -138,6 +141,7 @@ impl<'a> Window<'a> {
         if !self.is_hidden {
             self.scenery.engine.set_frame_size(size.into()).map_err(Error::graphics)?;
             self.ui.resize(size.into());
+            self.is_resized = true;
             self.small_world = self.quality.and_then(|quality| quality.small_world(size.into()));
         }
         Ok(())
@@ -154,6 +158,7 @@ impl<'a> Window<'a> {
         let now = Instant::now();
         let dt = now - std::mem::replace(&mut self.last_frame, now);
         let frame = self.source.frame(self.ui.take_input());
+        self.is_resized = false;
         let had_world = *self.scenery.scene().enabled;
         self.scenery.show(&frame, dt.as_secs_f32());
         for problem in self.scenery.take_problems() {
@@ -227,6 +232,7 @@ impl ApplicationHandler<Event> for Window<'_> {
         }
         let mut outcome = Ok(());
         match event {
+            WindowEvent::RedrawRequested if self.is_resized => {}
             WindowEvent::RedrawRequested => outcome = self.draw(),
             WindowEvent::Resized(size) => outcome = self.resize(size),
             WindowEvent::Occluded(hidden) => self.is_hidden = hidden,
