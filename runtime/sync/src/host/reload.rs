@@ -1,0 +1,69 @@
+//! Switches the match to a new version, on every peer.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kumpu_pack::{Problem, Version};
+use kumpu_sim::{Sim, TickInput};
+
+use super::Host;
+use crate::Notice;
+use crate::local::Bot;
+use crate::peer::derive_seed;
+
+/// Epochs whose input can still be read.
+const EPOCHS: usize = 16;
+
+impl Host {
+    /// After an error the match goes on under the old version, and every peer is shown why.
+    pub fn reload(&mut self, _now: Duration, version: Arc<Version>) -> Result<(), Problem> {
+        if version.hash() == self.sim.version().hash() {
+            self.show_problem(None);
+            return Ok(());
+        }
+        // In the trial every player goes on with the input that they last gave.
+        let trial = self.next_tick.map(|_| TickInput::default());
+        self.switch(self.sim.reload(&version, trial.as_ref()))
+    }
+
+    /// Begins the match again under a version that could not take it over as it stands.
+    pub fn restart_under(&mut self, now: Duration, version: Arc<Version>) -> Result<(), Problem> {
+        if self.next_tick.is_none() {
+            return self.reload(now, version);
+        }
+        let seed = derive_seed(&self.seed, "match", u64::from(self.epoch) + 1);
+        self.switch(self.sim.restart_under(&version, seed))?;
+        // No screen should see the empty match that lies between the two.
+        self.tick(now);
+        Ok(())
+    }
+
+    fn switch(&mut self, sim: Result<Sim, Problem>) -> Result<(), Problem> {
+        let loaded = sim.and_then(|sim| {
+            let (version, schema) = (sim.version(), sim.schema());
+            let bots =
+                self.locals.iter().map(|local| local.load_bot(version, schema, &self.options));
+            let bots = bots.collect::<Result<Vec<_>, _>>()?;
+            if bots.iter().all(Option::is_none) {
+                Bot::load(version, schema, &self.options, None)?;
+            }
+            Ok((sim, bots))
+        });
+        let (sim, bots) = loaded.inspect_err(|problem| self.show_problem(Some(problem.clone())))?;
+
+        self.notices.output(self.sim.take_output());
+        self.sim = sim;
+        self.locals.iter_mut().zip(bots).for_each(|(local, bot)| local.seat_bot(bot));
+        self.epoch += 1;
+        self.schemas.truncate(EPOCHS - 1);
+        self.schemas.push_front((self.epoch, self.sim.schema().clone()));
+        self.share = Default::default();
+        for id in self.remotes.keys().copied().collect::<Vec<_>>() {
+            self.send_release(id, true);
+        }
+        let (tick, version) = (self.sim.state().borrow().tick, self.sim.version().hash());
+        self.notices.push(Notice::Reloaded { tick, version });
+        self.show_problem(None);
+        Ok(())
+    }
+}

@@ -1,0 +1,132 @@
+//! A seat at this device, played by a person or by `bot.lua`.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use kumpu_pack::{Problem, Version};
+use kumpu_sim::mlua::{self, Function};
+use kumpu_sim::{
+    Event, Input, Observer, Options, Output, PlayerId, Request, Schema, Shared, Sight, Value, arg,
+};
+
+use crate::{Driver, SeatWish};
+
+const BOT: &str = "scripts/bot.lua";
+/// Events that wait for a view. A window that has not asked for this many is not being watched.
+const MAX_EVENTS: usize = 16_384;
+
+pub(crate) struct Local {
+    pub wish: SeatWish,
+    pub player: Option<PlayerId>,
+    pub input: Input,
+    pub requests: Vec<Request>,
+    pub bot: Option<Bot>,
+    /// For the view, which only the first seat can have.
+    pub events: Option<VecDeque<Event>>,
+    for_bot: Vec<Event>,
+    seed: i32,
+}
+
+pub(crate) struct Bot {
+    observer: Observer,
+    input: Option<Function>,
+}
+
+impl Bot {
+    pub fn load(
+        version: &Arc<Version>,
+        schema: &Arc<Schema>,
+        options: &Options,
+        before: Option<&Bot>,
+    ) -> Result<Option<Self>, Problem> {
+        if version.get(BOT).is_none() {
+            return Ok(None);
+        }
+        let observer =
+            Observer::new(version, schema, BOT, options, before.map(|bot| &bot.observer))?;
+        let input = observer
+            .script()
+            .raw_get("input")
+            .and_then(|input| arg(observer.vm().lua(), input, "input"));
+        let input = input.map_err(|error| Problem::new(BOT, error.to_string()))?;
+        Ok(Some(Self { observer, input }))
+    }
+}
+
+impl Local {
+    pub fn new(wish: SeatWish, is_first: bool, [a, b, c, d, ..]: [u8; 32]) -> Self {
+        let (player, input, requests, bot, for_bot) = Default::default();
+        let (events, seed) = (is_first.then(VecDeque::new), i32::from_le_bytes([a, b, c, d]));
+        Self { wish, player, input, requests, bot, events, for_bot, seed }
+    }
+
+    /// This seat's bot under a new version. It is not in the seat until [`Local::seat_bot`].
+    pub fn load_bot(
+        &self,
+        version: &Arc<Version>,
+        schema: &Arc<Schema>,
+        options: &Options,
+    ) -> Result<Option<Bot>, Problem> {
+        match self.wish.driver {
+            Driver::Person => Ok(None),
+            Driver::Autopilot | Driver::Bot => {
+                Bot::load(version, schema, options, self.bot.as_ref())
+            }
+        }
+    }
+
+    pub fn seat_bot(&mut self, bot: Option<Bot>) {
+        self.seed = self.seed.wrapping_add(1);
+        bot.iter().for_each(|bot| bot.observer.reseed(self.seed));
+        if self.bot.is_some() && bot.is_none() {
+            self.input = Input::default();
+        }
+        self.bot = bot;
+    }
+
+    pub fn tell(&mut self, event: &Event) {
+        if event.to.is_some() && event.to != self.player {
+            return;
+        }
+        if self.bot.is_some() {
+            self.for_bot.push(event.clone());
+        }
+        // Nobody may ever look at a seat that a bot plays, so few are kept for it.
+        let most = if self.wish.driver == Driver::Person { MAX_EVENTS } else { 256 };
+        if let Some(events) = &mut self.events {
+            events.drain(..(events.len() + 1).saturating_sub(most));
+            events.push_back(event.clone());
+        }
+    }
+
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.events.as_mut().map(|events| events.drain(..).collect()).unwrap_or_default()
+    }
+
+    /// Lets the bot play a tick, if there is one and its player is in the match.
+    pub fn think(&mut self, state: &Shared) {
+        let Some(Bot { observer, input }) = &self.bot else { return };
+        let Some(me) = self.player.filter(|&me| state.borrow().player(me).is_some()) else {
+            return self.for_bot.clear();
+        };
+        observer.look(&Sight { state: state.clone(), me: Some(me) });
+        self.for_bot.drain(..).for_each(|event| observer.deliver(&event));
+        if let Some(input) = input {
+            let table = observer
+                .vm()
+                .call::<mlua::Value>(input, (observer.game(), observer.to_lua(&Value::Player(me))));
+            self.input
+                .merge(table.and_then(|table| observer.input(table, input)).unwrap_or_default());
+        }
+        self.requests.extend(observer.take_requests());
+    }
+
+    /// The input for the next tick.
+    pub fn take_input(&mut self) -> Input {
+        Input { held: self.input.held.clone(), pulses: std::mem::take(&mut self.input.pulses) }
+    }
+
+    pub fn take_output(&self) -> Vec<Output> {
+        self.bot.as_ref().map(|bot| bot.observer.vm().take_output()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,215 @@
+//! Bits in and out, lowest first, and whole numbers in as few as suit their size.
+
+/// A message that no Kumpu would send.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Malformed;
+
+#[derive(Default)]
+pub struct Writer {
+    bytes: Vec<u8>,
+    spare: u64,
+    spare_bits: u32,
+}
+
+/// A place that a [`Writer`] can go back to.
+#[derive(Clone, Copy)]
+pub struct Mark(usize, u64, u32);
+
+impl Writer {
+    /// `value` has no bit above `count`, which is at most 32.
+    #[inline]
+    pub fn bits(&mut self, value: u64, count: u32) {
+        self.spare |= value << self.spare_bits;
+        self.spare_bits += count;
+        if self.spare_bits >= 32 {
+            self.bytes.extend_from_slice(&(self.spare as u32).to_le_bytes());
+            self.spare >>= 32;
+            self.spare_bits -= 32;
+        }
+    }
+
+    #[inline]
+    pub fn bit(&mut self, flag: bool) -> bool {
+        self.bits(flag.into(), 1);
+        flag
+    }
+
+    pub fn wide(&mut self, value: u64, count: u32) {
+        self.bits(value & u64::from(u32::MAX), count.min(32));
+        self.bits(value >> 32, count.saturating_sub(32));
+    }
+
+    /// An exponential Golomb code of this `order`. `value` is below 2^62.
+    #[inline]
+    pub fn number(&mut self, value: u64, order: u32) {
+        let shifted = value + (1 << order);
+        let top = shifted.ilog2();
+        let (zeros, rest) = (top - order, shifted ^ 1 << top);
+        if zeros + 1 + top <= 32 {
+            return self.bits((rest << 1 | 1) << zeros, zeros + 1 + top);
+        }
+        self.wide(1 << zeros, zeros + 1);
+        self.wide(rest, top);
+    }
+
+    pub fn signed(&mut self, value: i64, order: u32) {
+        self.number(zigzag(value), order);
+    }
+
+    pub fn count(&mut self, count: usize) {
+        self.number(count as u64, 0);
+    }
+
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        self.number(bytes.len() as u64, 2);
+        bytes.iter().for_each(|&byte| self.bits(byte.into(), 8));
+    }
+
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.bytes.len() + self.spare_bits.div_ceil(8) as usize
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark(self.bytes.len(), self.spare, self.spare_bits)
+    }
+
+    pub fn back_to(&mut self, Mark(length, spare, spare_bits): Mark) {
+        self.bytes.truncate(length);
+        (self.spare, self.spare_bits) = (spare, spare_bits);
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        self.bytes
+            .extend_from_slice(&self.spare.to_le_bytes()[..self.spare_bits.div_ceil(8) as usize]);
+        self.bytes
+    }
+}
+
+pub struct Reader<'a> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, at: 0 }
+    }
+
+    /// The next 56 bits or more, with zeros past the end.
+    #[inline]
+    fn peek(&self) -> u64 {
+        let rest = &self.bytes[self.at / 8..];
+        let word = rest
+            .first_chunk()
+            .copied()
+            .unwrap_or_else(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
+        u64::from_le_bytes(word) >> (self.at % 8)
+    }
+
+    fn left(&self) -> usize {
+        self.bytes.len() * 8 - self.at
+    }
+
+    #[inline]
+    pub fn bits(&mut self, count: u32) -> Result<u64, Malformed> {
+        if count as usize > self.left() {
+            return Err(Malformed);
+        }
+        let value = self.peek() & ((1 << count) - 1);
+        self.at += count as usize;
+        Ok(value)
+    }
+
+    #[inline]
+    pub fn bit(&mut self) -> Result<bool, Malformed> {
+        Ok(self.bits(1)? == 1)
+    }
+
+    pub fn wide(&mut self, count: u32) -> Result<u64, Malformed> {
+        Ok(self.bits(count.min(32))? | self.bits(count.saturating_sub(32))? << 32)
+    }
+
+    #[inline]
+    pub fn number(&mut self, order: u32) -> Result<u64, Malformed> {
+        let mut top = order;
+        loop {
+            let zeros = self.peek().trailing_zeros().min(31);
+            top += zeros;
+            if top > 62 {
+                return Err(Malformed);
+            }
+            if self.bits(zeros + 1)? != 0 {
+                return Ok((self.wide(top)? | 1 << top) - (1 << order));
+            }
+            top += 1;
+        }
+    }
+
+    pub fn signed(&mut self, order: u32) -> Result<i64, Malformed> {
+        self.number(order).map(unzigzag)
+    }
+
+    /// A count that is at most `most`.
+    pub fn count(&mut self, most: usize) -> Result<usize, Malformed> {
+        usize::try_from(self.number(0)?).ok().filter(|&count| count <= most).ok_or(Malformed)
+    }
+
+    pub fn id(&mut self, order: u32) -> Result<u32, Malformed> {
+        self.number(order)?.try_into().map_err(|_| Malformed)
+    }
+
+    pub fn bytes(&mut self) -> Result<Vec<u8>, Malformed> {
+        let length = self.number(2)?;
+        if length > self.left() as u64 / 8 {
+            return Err(Malformed);
+        }
+        (0..length).map(|_| Ok(self.bits(8)? as u8)).collect()
+    }
+}
+
+/// Picks the order of a code from the sizes of the numbers before it.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    /// The running mean of their bit lengths, in sixteenths.
+    mean: u32,
+}
+
+impl Scale {
+    pub const fn new(bits: u32) -> Self {
+        Self { mean: bits * 16 }
+    }
+
+    #[inline]
+    fn learn(&mut self, size: u64) {
+        self.mean = self.mean - self.mean / 8 + 2 * (u64::BITS - size.leading_zeros());
+    }
+
+    #[inline]
+    fn order(self) -> u32 {
+        self.mean.saturating_sub(12) / 16
+    }
+
+    /// Writes how `value` differs from `guess`.
+    #[inline]
+    pub fn write(&mut self, out: &mut Writer, value: i32, guess: i32) {
+        let size = zigzag(value.wrapping_sub(guess).into());
+        out.number(size, self.order());
+        self.learn(size);
+    }
+
+    #[inline]
+    pub fn read(&mut self, input: &mut Reader, guess: i32) -> Result<i32, Malformed> {
+        let size = input.id(self.order())?.into();
+        self.learn(size);
+        Ok(guess.wrapping_add(unzigzag(size) as i32))
+    }
+}
+
+fn zigzag(value: i64) -> u64 {
+    (value << 1 ^ value >> 63) as u64
+}
+
+fn unzigzag(value: u64) -> i64 {
+    (value >> 1) as i64 ^ -((value & 1) as i64)
+}
