@@ -116,7 +116,8 @@ fn respell_data(json: &[u8]) -> Vec<u8> {
         other => Some(*other),
     };
     let pieces = json.split(|&byte| byte == b'"').map(|piece| {
-        let comma = piece.starts_with(b"data:").then(|| piece.iter().position(|&byte| byte == b','));
+        let comma =
+            piece.starts_with(b"data:").then(|| piece.iter().position(|&byte| byte == b','));
         let (head, data) = piece.split_at(comma.flatten().unwrap_or(piece.len()));
         head.iter().copied().chain(data.iter().filter_map(respell)).collect()
     });

@@ -9,10 +9,11 @@ use fyrox::graph::SceneGraph;
 use fyrox::material::Material;
 use fyrox::resource::model::Model;
 use fyrox::scene::{graph::Graph, node::Node};
+use kumpu_level::Level;
 use kumpu_pack::{Files, Problem};
 
 use crate::bake::{scenes, wait_with_prefabs};
-use crate::entities::enabled_nodes;
+use crate::entities::{enabled_nodes, entities};
 use crate::{Converter, Finding, Library, library::settled, settings};
 
 /// Everything in a game's scenes that would not work as it looks in the editor.
@@ -49,7 +50,7 @@ fn scene_problems(
 
     let data = settled(&model);
     let graph = &data.get_scene().graph;
-    let findings = converter.findings(graph, graph.get_root(), library.resources());
+    let findings = converter.findings(graph, graph.get_root(), library.resources(), |_| Vec::new());
     let mut messages: Vec<_> = findings.iter().map(|finding| finding.describe(graph)).collect();
     if library.catalog().entries[path].outline.iter().any(|outline| outline.foreign_scripts > 0) {
         messages.push("a node has a Rust script, which does not run. Use a Lua behaviour.".into());
@@ -64,22 +65,28 @@ impl Finding {
         // Most colliders have the same name.
         let body = graph.try_get_node(node.parent()).ok().filter(|parent| parent.is_rigid_body());
         let of_body = body.map(|body| format!(" of '{}'", body.name())).unwrap_or_default();
-        format!("node '{}'{of_body}: {}.", node.name(), self.message)
+        format!("node '{}'{of_body}: {}.", node.name(), self.message.trim_end_matches('.'))
     }
 }
 
 impl Converter {
-    /// Everything from `root` down that would not work. Files are looked for in `resources`.
+    /// Everything from `root` down that would not work. Files are looked for in `resources`, and
+    /// `more` may find faults of its own in the level, each with the index of its node.
     pub fn findings(
         &mut self,
         graph: &Graph,
         root: Handle<Node>,
         resources: &ResourceManager,
+        more: impl FnOnce(Level) -> Vec<(usize, String)>,
     ) -> Vec<Finding> {
         let (level, mut findings) = self.convert(graph, root);
         if let Err(why) = level.check() {
             let message = format!("this scene cannot be played: {why}");
             findings.push(Finding { node: root, message });
+        } else {
+            let entities = entities(graph, root);
+            let placed = |(at, message): (usize, _)| Finding { node: entities[at].handle, message };
+            findings.extend(more(level).into_iter().map(placed));
         }
         for node in enabled_nodes(graph, root) {
             let script = missing_script(graph, node, resources);

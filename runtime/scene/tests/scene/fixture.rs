@@ -126,7 +126,7 @@ pub fn body(
 ) -> Handle<Node> {
     let collider = collider(scene, at("collider", [0.0; 3]), shape);
     let body = RigidBodyBuilder::new(base.with_child(collider)).with_body_type(kind);
-    body.with_lin_damping(0.8).with_ang_damping(3.0).build(&mut scene.graph).to_base()
+    body.with_ang_damping(3.0).build(&mut scene.graph).to_base()
 }
 
 pub fn wall(scene: &mut Scene, base: BaseBuilder) -> Handle<Node> {

@@ -3,5 +3,6 @@ mod behaviours;
 mod drawing;
 mod fixture;
 mod levels;
+mod physics;
 mod problems;
 mod strangers;
