@@ -12,13 +12,18 @@ use std::process::ExitCode;
 use anyhow::{Error, Result};
 use clap::Parser;
 use kumpu_app::{Event, Game, Start, Summary};
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::{fmt, prelude::*};
 
 use arguments::{Arguments, Command, Options};
 use console::Console;
 
 fn main() -> ExitCode {
-    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(false);
-    log.with_max_level(tracing_subscriber::filter::LevelFilter::WARN).without_time().init();
+    // Libraries warn of much that a player can do nothing about.
+    let wanted =
+        Targets::new().with_default(LevelFilter::ERROR).with_target("kumpu", LevelFilter::WARN);
+    let log = fmt().with_writer(std::io::stderr).with_ansi(false).with_target(false).without_time();
+    log.finish().with(wanted).init();
 
     let Arguments { command, game, options } = match Arguments::try_parse() {
         Ok(arguments) => arguments,

@@ -19,7 +19,7 @@ const UNPRINTED: usize = 16_384;
 pub fn run(start: Start, game: Game, options: Options, summary: &mut Summary) -> Result<()> {
     let console = Console { json: options.json };
     let config = config(start, game, &options);
-    let headless = config.headless;
+    let (headless, finding) = (config.headless, matches!(config.start, Start::Find));
     let (stop, stopped) = mpsc::channel();
     catch_signals(stop.clone())?;
     if options.end_with_stdin {
@@ -32,7 +32,11 @@ pub fn run(start: Start, game: Game, options: Options, summary: &mut Summary) ->
 
     let (events, unprinted) = mpsc::sync_channel(UNPRINTED);
     let printer = thread::spawn(move || {
-        if console.follow(unprinted).is_err() {
+        let mut events = unprinted.into_iter().peekable();
+        if events.peek().is_none() && finding {
+            console.say("No game was found on this network.");
+        }
+        if console.follow(events).is_err() {
             let _ = stop.send(());
         }
     });

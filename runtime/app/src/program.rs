@@ -5,6 +5,7 @@ mod saves;
 mod status;
 mod window;
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -30,7 +31,7 @@ const PARTING: Duration = Duration::from_secs(2);
 pub struct Program {
     start: Instant,
     config: Config,
-    registry: Registry,
+    registry: Rc<Registry>,
     report: Box<dyn FnMut(Event)>,
     data: Data,
     /// The name as typed, which may be blank for the moment.
@@ -79,7 +80,7 @@ impl Program {
         };
         let mut program = Self {
             start,
-            registry,
+            registry: Rc::new(registry),
             report,
             name: config.name.clone().unwrap_or_else(|| data.settings.name().to_owned()),
             data,
@@ -196,6 +197,7 @@ impl Program {
         // The last match may still hold the port.
         self.stop_parting();
         self.trouble = None;
+        self.refusal.take_if(|refusal| refusal.version.is_some());
         let name = if self.name.trim().is_empty() { self.data.settings.name() } else { &self.name };
         let driver = if self.config.headless { Driver::Autopilot } else { Driver::Person };
         let bots =

@@ -1,6 +1,7 @@
 //! Looking for games on the local network.
 
 use std::net::Ipv4Addr;
+use std::rc::Rc;
 use std::time::Duration;
 
 use kumpu_net::Link;
@@ -15,11 +16,11 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn start(now: Duration, config: &Config, registry: &Registry) -> Result<Self, Error> {
+    pub fn start(now: Duration, config: &Config, registry: &Rc<Registry>) -> Result<Self, Error> {
         let ip = config.bind.unwrap_or(Ipv4Addr::UNSPECIFIED.into());
         let socket = Socket::on_port(registry, ip, 0)?;
         let mut station = Station::new(now, socket, Reach::Local, Link::default());
-        station.discover(registry, Discovery::Seeking(Seeker::new(station.network().clone())));
+        station.discover(Discovery::Seeking(Seeker::new(station.network().clone())));
         Ok(Self { station })
     }
 

@@ -1,6 +1,7 @@
 //! One match on real sockets, as its host or as a guest.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -30,7 +31,7 @@ impl Session {
     pub fn host(
         now: Duration,
         config: &Config,
-        registry: &Registry,
+        registry: &Rc<Registry>,
         version: Arc<Version>,
         setup: Setup,
     ) -> Result<Self, Error> {
@@ -59,14 +60,14 @@ impl Session {
         let mut station = Station::new(now, socket, reach, config.link);
         let (network, port) = (station.network().clone(), station.address().port());
         let announcer = Announcer::new(network, port, rand::random(), advert(&host));
-        station.discover(registry, Discovery::Announcing(announcer));
+        station.discover(Discovery::Announcing(announcer));
         Ok(Self { role: Role::Host(Box::new(host)), station, entered: None })
     }
 
     pub fn join(
         now: Duration,
         config: &Config,
-        registry: &Registry,
+        registry: &Rc<Registry>,
         place: Place,
         setup: Setup,
         shelf: Box<dyn Shelf>,
@@ -81,7 +82,7 @@ impl Session {
                 let mut station = Station::new(now, socket, Reach::Local, config.link);
                 let candidates = station.network().candidates(&code);
                 let seeker = Seeker::for_code(station.network().clone(), code.clone());
-                station.discover(registry, Discovery::Seeking(seeker));
+                station.discover(Discovery::Seeking(seeker));
                 (station, candidates, Some(code))
             }
             Place::Addresses(addresses) => {

@@ -3,17 +3,16 @@
 mod discovery;
 mod socket;
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 pub use discovery::{Discovery, survey};
 use kumpu_net::discovery::is_discovery;
 use kumpu_net::{Link, Network, Pipe, Traffic};
-use mio::Registry;
 pub use socket::Socket;
 
 /// How soon a new Wi-Fi network or a pulled cable is noticed.
-const SURVEY_EVERY: Duration = Duration::from_secs(3);
+pub const SURVEY_EVERY: Duration = Duration::from_secs(3);
 
 type Datagram = (SocketAddr, Vec<u8>);
 
@@ -26,14 +25,18 @@ pub enum Reach {
 
 pub struct Station {
     socket: Socket,
-    /// Hears broadcasts. All sending is from `socket`, so that answers name the match's port.
+    /// Hears broadcasts.
     listener: Option<Socket>,
+    /// One on each interface. From `socket`, a broadcast to 255.255.255.255 would take the default
+    /// route alone, and that may be a VPN or be missing.
+    speakers: Vec<Socket>,
     pub discovery: Option<Discovery>,
     reach: Reach,
     network: Network,
     next_survey: Duration,
     inward: Pipe<Datagram>,
     outward: Pipe<Datagram>,
+    traffic: Traffic,
 }
 
 impl Station {
@@ -42,23 +45,26 @@ impl Station {
             network: survey(confined_to(&socket)),
             socket,
             listener: None,
+            speakers: Vec::new(),
             discovery: None,
             reach,
             next_survey: now + SURVEY_EVERY,
             inward: Pipe::new(link, rand::random()),
             outward: Pipe::new(link, rand::random()),
+            traffic: Traffic::default(),
         }
     }
 
     /// Discovery is by IPv4 broadcast, so an IPv6 socket takes no part.
-    pub fn discover(&mut self, registry: &Registry, discovery: Discovery) {
+    pub fn discover(&mut self, discovery: Discovery) {
         if self.socket.address().is_ipv6() {
             return;
         }
         let address = self.network.discovery_bind();
         let warn = |error: &_| tracing::warn!("Broadcasts to {address} cannot be heard: {error}");
-        self.listener = Socket::shared(registry, address).inspect_err(warn).ok();
+        self.listener = Socket::shared(self.socket.registry(), address).inspect_err(warn).ok();
         self.discovery = Some(discovery);
+        self.open_speakers();
     }
 
     pub fn stop_discovery(&mut self, now: Duration) {
@@ -66,15 +72,13 @@ impl Station {
             announcer.withdraw();
             self.flush(now);
         }
-        self.discovery = None;
-        if let Some(listener) = self.listener.take() {
-            self.socket.traffic.received += listener.traffic.received;
-        }
+        (self.discovery, self.listener, self.speakers) = Default::default();
     }
 
     /// Gives `take` each datagram for the match that has arrived by `now`.
     pub fn receive(&mut self, now: Duration, mut take: impl FnMut(SocketAddr, &[u8])) {
         let mut sort = |from: SocketAddr, datagram: &[u8], on_our_port: bool| {
+            self.traffic.received += datagram.len() as u64;
             let local = self.network.is_local(from.ip());
             if is_discovery(datagram) {
                 if local && let Some(discovery) = &mut self.discovery {
@@ -85,8 +89,8 @@ impl Station {
             }
         };
         self.socket.receive(|from, datagram| sort(from, datagram, true));
-        if let Some(listener) = &mut self.listener {
-            listener.receive(|from, datagram| sort(from, datagram, false));
+        for socket in self.listener.iter_mut().chain(&mut self.speakers) {
+            socket.receive(|from, datagram| sort(from, datagram, false));
         }
         while let Some((from, datagram)) = self.inward.pop(now) {
             take(from, &datagram);
@@ -108,17 +112,20 @@ impl Station {
         while let Some((to, datagram)) =
             self.outward.pop(now).or_else(|| self.discovery.as_mut()?.poll_transmit())
         {
-            self.socket.send(to, &datagram);
+            let sockets = match to.ip() == Ipv4Addr::BROADCAST && !self.speakers.is_empty() {
+                true => &self.speakers,
+                false => std::slice::from_ref(&self.socket),
+            };
+            self.traffic.sent += sockets.iter().map(|it| it.send(to, &datagram)).sum::<u64>();
         }
     }
 
     pub fn next_wake(&self) -> Option<Duration> {
-        let backlog = self.sockets().any(|socket| socket.backlog).then_some(Duration::ZERO);
+        let mut sockets = [&self.socket].into_iter().chain(&self.listener).chain(&self.speakers);
+        let backlog = sockets.any(|socket| socket.backlog).then_some(Duration::ZERO);
         let discovery = self.discovery.as_ref().map(Discovery::next_wake);
-        [backlog, discovery, self.inward.next_due(), self.outward.next_due()]
-            .into_iter()
-            .flatten()
-            .min()
+        let wakes = [backlog, discovery, self.inward.next_due(), self.outward.next_due()];
+        wakes.into_iter().flatten().min()
     }
 
     pub fn has_sent_all(&self) -> bool {
@@ -139,21 +146,23 @@ impl Station {
     }
 
     pub fn traffic(&self) -> Traffic {
-        let received = self.sockets().map(|socket| socket.traffic.received).sum();
-        Traffic { sent: self.socket.traffic.sent, received }
-    }
-
-    fn sockets(&self) -> impl Iterator<Item = &Socket> {
-        std::iter::once(&self.socket).chain(&self.listener)
+        self.traffic
     }
 
     fn survey_again(&mut self) {
         let network = survey(confined_to(&self.socket));
-        if network != self.network {
-            if let Some(discovery) = &mut self.discovery {
-                discovery.set_network(network.clone());
-            }
-            self.network = network;
+        if network != std::mem::replace(&mut self.network, network.clone())
+            && let Some(discovery) = &mut self.discovery
+        {
+            discovery.set_network(network);
+            self.open_speakers();
+        }
+    }
+
+    fn open_speakers(&mut self) {
+        if confined_to(&self.socket).is_none() {
+            let open = |(ip, _)| Socket::on_port(self.socket.registry(), IpAddr::V4(ip), 0).ok();
+            self.speakers = self.network.codes(0).into_iter().filter_map(open).collect();
         }
     }
 }

@@ -13,13 +13,12 @@ use super::saves::hosting;
 use crate::driver::Mail;
 use crate::game::Saved;
 use crate::search::Search;
-use crate::station::survey;
+use crate::station::{SURVEY_EVERY, survey};
 use crate::{Config, Error, Event, Place, Remote};
 
 /// A minimised or dragged window asks for no frames. After this long one is made anyway, so that
 /// the view takes its events as they come and not in a heap.
 const NEGLECTED: Duration = Duration::from_secs(1);
-const MEASURE_CODE_EVERY: Duration = Duration::from_secs(3);
 
 pub struct Window {
     screen: Screen,
@@ -62,7 +61,7 @@ impl Program {
         let window = self.window.as_mut().filter(|_| self.result.is_none())?;
         (window.size, window.last_drawn) = (input.screen, now);
         if self.session.is_none() && now >= window.code_length.1 {
-            window.code_length = (survey(self.config.bind).code_length(), now + MEASURE_CODE_EVERY);
+            window.code_length = (survey(self.config.bind).code_length(), now + SURVEY_EVERY);
         }
         let code_length = window.code_length.0;
         if let Ok(game) = &self.game {

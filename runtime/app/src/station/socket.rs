@@ -2,9 +2,10 @@
 
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr};
+use std::rc::Rc;
 
+use kumpu_net::MAX_DATAGRAM;
 use kumpu_net::code::PORTS;
-use kumpu_net::{MAX_DATAGRAM, Traffic};
 use mio::net::UdpSocket;
 use mio::{Interest, Registry, Token};
 use socket2::{Domain, Protocol, Type};
@@ -19,13 +20,13 @@ const MOST_AT_ONCE: usize = 4096;
 pub struct Socket {
     udp: UdpSocket,
     address: SocketAddr,
-    pub traffic: Traffic,
+    registry: Rc<Registry>,
     /// Datagrams may be waiting that the system will not wake us for again.
     pub backlog: bool,
 }
 
 impl Socket {
-    pub fn on_port(registry: &Registry, ip: IpAddr, port: u16) -> Result<Self, Error> {
+    pub fn on_port(registry: &Rc<Registry>, ip: IpAddr, port: u16) -> Result<Self, Error> {
         let address = SocketAddr::new(ip, port);
         Self::open(registry, address, false).map_err(|cause| match cause.kind() {
             ErrorKind::AddrInUse => Error::PortTaken(port),
@@ -34,17 +35,17 @@ impl Socket {
     }
 
     /// The first free port that an icon can name, or else any.
-    pub fn on_usual_port(registry: &Registry, ip: IpAddr) -> Result<Self, Error> {
+    pub fn on_usual_port(registry: &Rc<Registry>, ip: IpAddr) -> Result<Self, Error> {
         let usual = PORTS.into_iter().find_map(|port| Self::on_port(registry, ip, port).ok());
         usual.map_or_else(|| Self::on_port(registry, ip, 0), Ok)
     }
 
     /// On a port where every Kumpu on this device hears the same broadcasts.
-    pub fn shared(registry: &Registry, address: SocketAddr) -> io::Result<Self> {
+    pub fn shared(registry: &Rc<Registry>, address: SocketAddr) -> io::Result<Self> {
         Self::open(registry, address, true)
     }
 
-    fn open(registry: &Registry, address: SocketAddr, shared: bool) -> io::Result<Self> {
+    fn open(registry: &Rc<Registry>, address: SocketAddr, shared: bool) -> io::Result<Self> {
         let domain = Domain::for_address(address);
         let socket = socket2::Socket::new(domain, Type::DGRAM, Some(Protocol::UDP))?;
         socket.set_nonblocking(true)?;
@@ -59,18 +60,21 @@ impl Socket {
         let mut udp = UdpSocket::from_std(socket.into());
         // Any event only wakes the thread, which then reads all of its few sockets.
         registry.register(&mut udp, Token(1), Interest::READABLE)?;
-        Ok(Self { address: udp.local_addr()?, udp, traffic: Traffic::default(), backlog: false })
+        Ok(Self { address: udp.local_addr()?, udp, registry: registry.clone(), backlog: false })
     }
 
     pub fn address(&self) -> SocketAddr {
         self.address
     }
 
+    pub fn registry(&self) -> &Rc<Registry> {
+        &self.registry
+    }
+
     pub fn receive(&mut self, mut take: impl FnMut(SocketAddr, &[u8])) {
         let mut buffer = [0; MAX_DATAGRAM];
         self.backlog = (0..MOST_AT_ONCE).all(|_| match self.udp.recv_from(&mut buffer) {
             Ok((length, from)) => {
-                self.traffic.received += length as u64;
                 take(from, &buffer[..length]);
                 true
             }
@@ -80,10 +84,8 @@ impl Socket {
         });
     }
 
-    /// A datagram that cannot be sent is lost like any other, and the protocol copes with that.
-    pub fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
-        if let Ok(length) = self.udp.send_to(datagram, to) {
-            self.traffic.sent += length as u64;
-        }
+    /// Returns the bytes sent. A datagram that cannot be sent is lost like any other.
+    pub fn send(&self, to: SocketAddr, datagram: &[u8]) -> u64 {
+        self.udp.send_to(datagram, to).unwrap_or(0) as u64
     }
 }

@@ -24,7 +24,9 @@ const CHAPTERS: [(&str, &str); 6] = [
 #[test]
 fn the_reference_is_what_the_type_definitions_say() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    assert_eq!(root.join("types").read_dir().unwrap().count(), CHAPTERS.len(), "add a chapter");
+    let names = root.join("types").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let definitions = names.filter(|path| path.extension().is_some_and(|it| it == "lua"));
+    assert_eq!(definitions.count(), CHAPTERS.len(), "add a chapter");
     let mut page = format!("{INTRODUCTION}\n");
     for (_, title) in CHAPTERS {
         let anchor = title.to_lowercase().replace([',', '.'], "").replace(' ', "-");

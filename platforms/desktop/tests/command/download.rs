@@ -1,0 +1,56 @@
+//! What a guest fetches, and when it must agree.
+
+use crate::device::{Device, files_under, step_is};
+
+#[test]
+fn a_guest_fetches_only_after_agreeing_and_only_once() {
+    let (ours, theirs) = (Device::with_counter(), Device::bare());
+    let (_host, address) = ours.host("");
+    let cache = theirs.data().join("downloads");
+
+    let error = theirs.join(&address, "").fails();
+    assert!(error.contains("Counter") && error.contains("--download"), "{error}");
+    assert!(files_under(&cache).is_empty());
+
+    let mut guest = theirs.join(&address, "--download");
+    guest.next_where("state", step_is(1));
+    guest.stop();
+    assert_eq!(files_under(&cache).len(), 3);
+    assert!(files_under(&theirs.folder()).is_empty());
+
+    theirs.join(&address, "").next_where("state", step_is(1));
+}
+
+#[test]
+fn a_damaged_download_is_fetched_again() {
+    let (ours, theirs) = (Device::with_counter(), Device::bare());
+    let (_host, address) = ours.host("");
+    let mut guest = theirs.join(&address, "--download");
+    guest.next("state");
+    guest.stop();
+    for file in files_under(&theirs.data().join("downloads")) {
+        std::fs::write(file, "return {}").unwrap();
+    }
+    assert!(theirs.join(&address, "").fails().contains("--download"));
+    theirs.join(&address, "--download").next_where("state", step_is(1));
+}
+
+#[test]
+fn byte_order_marks_and_windows_line_ends_make_the_same_game() {
+    let (ours, theirs) = (Device::with_counter(), Device::with_counter());
+    for path in ["game.toml", "scripts/rules.lua", "scripts/bot.lua"] {
+        ours.write(path, format!("\u{feff}{}", ours.read(path)));
+        theirs.write(path, theirs.read(path).replace('\n', "\r\n"));
+    }
+    let (_host, address) = ours.host("");
+    theirs.join(&address, "").next_where("state", step_is(1));
+    assert!(files_under(&theirs.data().join("downloads")).is_empty());
+}
+
+#[test]
+fn a_guest_whose_own_game_is_broken_can_still_join() {
+    let (ours, theirs) = (Device::with_counter(), Device::with_counter());
+    theirs.write("game.toml", "name = ");
+    let (_host, address) = ours.host("");
+    theirs.join(&address, "--download").next_where("state", step_is(1));
+}

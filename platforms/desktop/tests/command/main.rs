@@ -1,0 +1,16 @@
+//! The real `kumpu` command, run as a user would run it.
+
+mod data;
+mod device;
+mod docs;
+mod download;
+mod hosting;
+#[cfg(target_os = "linux")]
+mod lan;
+#[cfg(target_os = "linux")]
+#[path = "../support/namespace.rs"]
+mod namespace;
+#[path = "../support/process.rs"]
+mod process;
+mod reload;
+mod tools;

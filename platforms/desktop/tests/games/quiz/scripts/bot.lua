@@ -1,0 +1,3 @@
+return {
+  input = function() return { buzz = true } end,
+}
