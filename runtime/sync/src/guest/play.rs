@@ -137,6 +137,7 @@ impl Play {
         clock.adjust(now);
         let (rate, interval) = (clock.rate(), clock.interval);
         let due = Tick(clock.ahead(now).min(tick.0 as f64 + MAX_AHEAD * rate) as u64).max(tick);
+        let is_stalled = clock.ahead(now) >= due.0 as f64 + 1.0;
         // The clock has jumped, or we have slept.
         let lost_track = due.0 > self.prediction.tick.0 + MAX_AT_ONCE
             || self.prediction.tick.0 > due.0 + MAX_AT_ONCE;
@@ -163,6 +164,11 @@ impl Play {
                 .for_each(|event| self.events.predict(event, locals));
             self.stats.ticks += 1;
             ticked = true;
+        }
+
+        // The screen stands still in a long gap, but what the player does still counts.
+        if self.is_live && !ticked && is_stalled {
+            self.prediction.record(locals);
         }
 
         // Inputs go every tick until they are taken. With none, a report for each snapshot will do.

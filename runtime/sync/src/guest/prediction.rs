@@ -68,13 +68,18 @@ impl Prediction {
     /// Predicts the next tick for the first time, and returns its events.
     pub fn advance(&mut self, sim: &mut Sim, locals: &mut [Local]) -> Vec<Event> {
         self.tick.0 += 1;
+        self.record(locals);
+        self.run(sim, self.tick, locals, false);
+        sim.take_events()
+    }
+
+    /// Takes the seats' input for the last predicted tick.
+    pub fn record(&mut self, locals: &mut [Local]) {
         for (pending, local) in
             self.seats.iter_mut().zip(locals.iter_mut()).filter(|(_, local)| local.player.is_some())
         {
             pending.record(self.tick, local.take_input());
         }
-        self.run(sim, self.tick, locals, false);
-        sim.take_events()
     }
 
     /// Starts again from the host's `state`, with the inputs that it has not taken yet.
