@@ -62,7 +62,7 @@ impl Screen {
         }
     }
 
-    pub fn input(&mut self, _now: Duration, input: &Input) -> Wishes {
+    pub fn input(&mut self, now: Duration, input: &Input) -> Wishes {
         if input.screen.min_element() > 0.0 {
             self.size = input.screen;
         }
@@ -70,7 +70,7 @@ impl Screen {
         let still = Input { screen: self.size, events: vec![Event::Blur] };
         let for_game = if self.shell.is_modal() { &still } else { input };
         let mut wishes = self.stage.as_mut().map(|it| it.0.input(for_game)).unwrap_or_default();
-        wishes.commands = self.shell.input(&input.events);
+        wishes.commands = self.shell.input(now, &input.events);
         if self.shell.take_error_closed() {
             self.error = None;
         }

@@ -87,7 +87,8 @@ impl Shell {
         self.running.parts.iter().any(|(_, panel)| panel.is_modal())
     }
 
-    pub fn input(&mut self, events: &[Event]) -> Vec<Command> {
+    pub fn input(&mut self, now: Duration, events: &[Event]) -> Vec<Command> {
+        self.requests.now.set(now);
         for (_, panel) in &mut self.running.parts {
             self.tapped |= panel.act(&self.running.vm, events);
         }

@@ -177,7 +177,8 @@ pub fn place_camera(camera: &mut Camera, sight: &Sight) {
             });
             let (low, high) =
                 corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
-            ((low + high) / 2.0, (low.distance(high) * 0.8).max(NEAREST))
+            let radius = low.distance(high) / 2.0;
+            ((low + high) / 2.0, (radius / (camera.fov / 2.0).sin()).max(NEAREST))
         }
     };
     camera.look_at(centre, centre + SLANT * distance);

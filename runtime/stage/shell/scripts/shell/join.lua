@@ -49,12 +49,13 @@ return function(shell)
   memory.code = memory.code or {}
   local code = memory.code
   local tall = parts.is_tall(shell)
+  local cramped = tall and screen.height < 1030
   local room = tall and math.min(564, screen.height - 410) or math.min(468, screen.width / 2 - 27)
   local width = tall and 564 or math.min(520, screen.width - room - 54)
 
   local entered = parts.card({
     width = width,
-    not tall and parts.note("Tap the pictures that are on the host's screen"),
+    not cramped and parts.note("Tap the pictures that are on the host's screen"),
     boxes(code, math.max(shell.code_length, SHORTEST, #code), width - 36),
   })
   local actions = ui.row({

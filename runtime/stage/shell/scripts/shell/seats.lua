@@ -3,7 +3,7 @@ local parts = require("shell.parts")
 local ui = require("kumpu.ui")
 
 local COLORS =
-  { "#ff6b6b", "#4dabf7", "#ffd43b", "#69db7c", "#da77f2", "#ffa94d", "#3bc9db", "#faa2c1" }
+  { "#ff5c3d", "#3d9bff", "#ff8ac2", "#a56bff", "#17cfb0", "#ffd92e", "#f4f6ff", "#b5773f" }
 local MOST_SHOWN = 100
 
 local seats = {}
