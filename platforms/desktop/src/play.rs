@@ -4,7 +4,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{io, process, thread};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use kumpu_app::{App, Config, Game, Link, Remote, Start, Summary};
 use kumpu_view::WindowOptions;
 
@@ -84,7 +84,7 @@ fn show(remote: Remote, options: Options) -> Result<()> {
     let Options { size, quality, widgets: widgets_file, .. } = options;
     let shown = kumpu_view::run(remote.clone(), WindowOptions { size, quality, widgets_file });
     remote.leave();
-    shown.map_err(|error| anyhow!("{error} With --headless, Kumpu needs no window."))
+    Ok(shown?)
 }
 
 /// Ctrl-C and SIGTERM are caught from the start, and wait here while the game is loading.

@@ -1,8 +1,9 @@
 //! The game on this device: where it comes from, and what a guest has without asking.
 
-use std::cell::LazyCell;
+use std::cell::{Cell, LazyCell};
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use kumpu_pack::{Bake, File, Hash, NoScenes, Problem, Version, Watcher};
@@ -56,11 +57,16 @@ impl Game {
     }
 
     /// The files that a guest has already: those of `own`, of the built-in game and of the cache.
-    pub(crate) fn shelf(&self, own: Option<&Version>, downloads: Downloads) -> Box<dyn Shelf> {
+    pub(crate) fn shelf(
+        &self,
+        own: Option<&Version>,
+        downloads: Downloads,
+        seated: Rc<Cell<bool>>,
+    ) -> Box<dyn Shelf> {
         let game = self.clone();
         // Its scenes have to be baked, so it is read only when a file is missing elsewhere.
         let built_in = LazyCell::new(move || by_hash(game.load_built_in().ok().as_ref()));
-        Box::new(Shelves { own: by_hash(own), built_in, downloads })
+        Box::new(Shelves { own: by_hash(own), built_in, downloads, seated })
     }
 
     fn load_built_in(&self) -> Result<Version, Problem> {
@@ -87,12 +93,15 @@ struct Shelves<F> {
     own: ByHash,
     built_in: LazyCell<ByHash, F>,
     downloads: Downloads,
+    /// From then on what is missing is the host's edit, which must not wait for a bake.
+    seated: Rc<Cell<bool>>,
 }
 
 impl<F: FnOnce() -> ByHash> Shelf for Shelves<F> {
     fn find(&mut self, hash: &Hash) -> Option<File> {
         let own = self.own.get(hash).cloned();
-        own.or_else(|| self.downloads.find(hash)).or_else(|| self.built_in.get(hash).cloned())
+        let built_in = || if self.seated.get() { None } else { self.built_in.get(hash).cloned() };
+        own.or_else(|| self.downloads.find(hash)).or_else(built_in)
     }
 
     fn keep(&mut self, file: &File) {

@@ -130,8 +130,12 @@ impl Program {
         match mail {
             Mail::Game(saved) => self.take_save(saved),
             Mail::Shell(saved) => self.take_shell(saved),
-            // A reply that is dropped tells the window to close.
-            Mail::Draw(input, reply) => drop(self.draw(input).map(|frame| reply.send(frame))),
+            Mail::Draw(input, reply) => {
+                // No reply tells the window to close.
+                if let Some(frame) = self.draw(input) {
+                    let _ = reply.send(frame);
+                }
+            }
             Mail::Leave => self.end(Ok(())),
         }
     }
@@ -185,8 +189,8 @@ impl Program {
     }
 
     fn join(&mut self, place: Place) -> Result<(), Error> {
-        let shelf = self.config.game.shelf(self.game.as_deref().ok(), self.data.downloads.clone());
-        let setup = self.prepare();
+        let (setup, downloads) = (self.prepare(), self.data.downloads.clone());
+        let shelf = |seated| self.config.game.shelf(self.game.as_deref().ok(), downloads, seated);
         self.begin(Session::join(self.now(), &self.config, &self.registry, place, setup, shelf)?);
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! One match on real sockets, as its host or as a guest.
 
+use std::cell::Cell;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -25,6 +26,8 @@ pub struct Session {
     pub station: Station,
     /// The code that a guest came by.
     entered: Option<Code>,
+    /// Shared with a guest's shelf.
+    seated: Rc<Cell<bool>>,
 }
 
 impl Session {
@@ -61,7 +64,7 @@ impl Session {
         let (network, port) = (station.network().clone(), station.address().port());
         let announcer = Announcer::new(network, port, rand::random(), advert(&host));
         station.discover(Discovery::Announcing(announcer));
-        Ok(Self { role: Role::Host(Box::new(host)), station, entered: None })
+        Ok(Self { role: Role::Host(Box::new(host)), station, entered: None, seated: Rc::default() })
     }
 
     pub fn join(
@@ -70,7 +73,7 @@ impl Session {
         registry: &Rc<Registry>,
         place: Place,
         setup: Setup,
-        shelf: Box<dyn Shelf>,
+        shelf: impl FnOnce(Rc<Cell<bool>>) -> Box<dyn Shelf>,
     ) -> Result<Self, Error> {
         let only_v6 =
             matches!(&place, Place::Addresses(all) if all.iter().all(SocketAddr::is_ipv6));
@@ -94,8 +97,9 @@ impl Session {
                 (Station::new(now, socket, Reach::Anywhere, config.link), ours, None)
             }
         };
-        let guest = Guest::new(now, candidates, setup, shelf);
-        Ok(Self { role: Role::Guest(Box::new(guest)), station, entered })
+        let seated = Rc::default();
+        let guest = Guest::new(now, candidates, setup, shelf(Rc::clone(&seated)));
+        Ok(Self { role: Role::Guest(Box::new(guest)), station, entered, seated })
     }
 
     pub fn peer(&self) -> &dyn Peer {
@@ -116,6 +120,7 @@ impl Session {
         self.follow_discovery(now);
         let peer = self.role.peer();
         peer.update(now);
+        self.seated.set(peer.lobby().is_some());
         while let Some(datagram) = peer.poll_transmit() {
             self.station.send(now, datagram);
         }

@@ -171,6 +171,15 @@ fn an_empty_folder_plays_the_built_in_game_and_guests_have_it_already() {
 }
 
 #[test]
+fn a_scene_can_be_overridden_with_one_of_the_games_own() {
+    let device = Device::bare();
+    let entities = |options| device.host(options).0.next("state")["entities"].as_u64().unwrap();
+    assert!(entities("--override-scene scenes/ball.rgs") < entities(""));
+    let error = device.run("host --port 0 --override-scene scenes/hil.rgs").fails();
+    assert!(error.contains("Did you mean 'scenes/hill.rgs'?"), "{error}");
+}
+
+#[test]
 fn any_name_arrives_as_text_and_cannot_steer_a_terminal() {
     let device = Device::with_counter();
     let (mut host, address) = device.host("");

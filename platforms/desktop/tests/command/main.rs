@@ -1,5 +1,7 @@
 //! The real `kumpu` command, run as a user would run it.
 
+#[cfg(target_os = "linux")]
+mod bad_link;
 mod data;
 mod device;
 mod docs;

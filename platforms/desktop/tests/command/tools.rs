@@ -136,6 +136,20 @@ fn a_script_error_fails_the_case_that_met_it() {
 }
 
 #[test]
+fn a_test_file_whose_cases_would_not_all_run_fails() {
+    let case = "require('kumpu.test').case('runs', function() end)\n";
+    for (text, cause) in
+        [("-- Empty", "no case"), ("local = 1", ":1: "), (&format!("{case}\0"), "zero")]
+    {
+        let device = Device::with_counter();
+        device.write("tests/good.lua", case);
+        device.write("tests/bad.lua", text);
+        let found = problems(device.run("test"));
+        assert!(found[0].starts_with("tests/bad.lua") && found[0].contains(cause), "{found:?}");
+    }
+}
+
+#[test]
 fn a_pack_plays_as_its_folder_does_and_overwrites_only_a_pack() {
     let (ours, theirs) = (Device::with_counter(), Device::with_counter());
     for _ in 0..2 {

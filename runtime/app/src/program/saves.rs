@@ -1,9 +1,10 @@
 //! What happens when the author saves: the match takes the new version, or shows why not.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use kumpu_pack::{Problem, Version};
-use kumpu_sim::Options;
+use kumpu_sim::{Options, Sim};
 use kumpu_stage::check_view;
 use kumpu_sync::{Host, Peer};
 
@@ -57,7 +58,7 @@ impl Program {
 /// Moves a match to `version` unless that would break its view or its rules.
 pub fn reload(
     host: &mut Host,
-    now: std::time::Duration,
+    now: Duration,
     version: Arc<Version>,
     options: &Options,
 ) -> Result<(), Refusal> {
@@ -68,7 +69,11 @@ pub fn reload(
     {
         return Err(Refusal { problem, version: None });
     }
-    host.reload(now, version.clone()).map_err(|problem| Refusal { problem, version: Some(version) })
+    host.reload(now, version.clone()).map_err(|problem| {
+        // A restart can help only where the rules load, and fail on the match as it stands.
+        let loads = Sim::new(&version, options).is_ok();
+        Refusal { problem, version: loads.then_some(version) }
+    })
 }
 
 pub fn hosting(session: &mut Option<Session>) -> Option<&mut Host> {

@@ -90,6 +90,10 @@ impl Suite {
     fn load(&self, file: &str) -> Result<(Vm, Cases), Problem> {
         let text = std::fs::read_to_string(self.folder.join(file));
         let text = text.map_err(|error| unreadable(file, &error))?;
+        // Luau would stop reading there, and the cases after it would be skipped unseen.
+        if text.contains('\0') {
+            return Err(Problem::new(file, "this is not UTF-8 text: it has a zero byte."));
+        }
         let mut options = self.scripts.clone();
         options.modules.push(Module { name: "kumpu.test".into(), open: Arc::new(open_module) });
         let vm = Vm::new(&self.version, &options)?;
@@ -101,7 +105,10 @@ impl Suite {
             chunk.set_mode(ChunkMode::Text).exec()
         });
         vm.try_call::<()>(&run.map_err(|error| Problem::new(file, error))?, ())?;
-        let cases = vm.lua().remove_app_data().unwrap_or_default();
+        let cases: Cases = vm.lua().remove_app_data().unwrap_or_default();
+        if cases.0.is_empty() {
+            return Err(Problem::new(file, "it has no case. Declare one with test.case."));
+        }
         Ok((vm, cases))
     }
 

@@ -26,8 +26,13 @@ function rules.start(game)
     body = "static",
     color = "yellowgreen",
   })
-  game.state.coin =
-    game:spawn({ shape = "sphere", body = "none", position = vec(0, 0.5, 4), color = "gold" })
+  game.state.coin = game:spawn({
+    shape = "sphere",
+    size = vec(0.6, 0.6, 0.6),
+    body = "none",
+    position = vec(0, 0.5, 4),
+    color = "gold",
+  })
 end
 
 function rules.join(game, player)

@@ -125,6 +125,10 @@ fn a_refused_save_is_shown_and_the_host_may_restart_under_it() {
     let host = Player::start(Config { start_at: Some(1), ..hosting(&device) });
     host.press("Clap");
     host.sees("Claps 1");
+    save(&device, "scripts/rules.lua", "return = {}");
+    let frame = host.watch(|frame| shows(frame, "rules.lua").then(|| frame.clone()));
+    assert!(!shows(&frame, "Restart"), "no restart can mend a syntax error");
+
     let picky =
         RULES.replace("  game.state.ticks += 1", "assert(game.state.claps == 0, 'too loud')");
     save(&device, "scripts/rules.lua", &picky);
