@@ -13,8 +13,8 @@ local ANIMALS = {
   { face = "assets/animals/cat.svg", color = "#a56bff" },
   { face = "assets/animals/frog.svg", color = "#17cfb0" },
   { face = "assets/animals/chick.svg", color = "#ffd92e" },
-  { face = "assets/animals/panda.svg", color = "#f4f6ff" },
-  { face = "assets/animals/owl.svg", color = "#b5773f" },
+  { face = "assets/animals/panda.svg", color = "#cdd5ea" },
+  { face = "assets/animals/owl.svg", color = "#c98a4e" },
 }
 
 local animals = {}

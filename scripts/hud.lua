@@ -2,6 +2,8 @@
 local ui = require("kumpu.ui")
 local animals = require("animals")
 
+local INK = "#43285c"
+
 local hud = {}
 
 ---A face over each ball, with a crown for the king.
@@ -13,10 +15,10 @@ function hud.faces(game)
     if player.ball then
       local face = ui.stack({
         at = player.ball.position,
-        y = -48,
+        y = -34,
         opacity = player.connected and 1 or 0.4,
-        ui.image({ animals.of(player).face, size = 48 }),
-        player == game.state.king and ui.image({ "assets/icons/crown.svg", size = 40, y = -28 }),
+        ui.image({ animals.of(player).face, size = 42 }),
+        player == game.state.king and ui.image({ "assets/icons/crown.svg", size = 38, y = -25 }),
       })
       table.insert(faces, face)
     end
@@ -29,14 +31,14 @@ end
 ---@return Widget?
 function hud.arrow(game)
   local ball = game.me.ball
-  if not ball then return nil end
+  if not ball or game.state.phase ~= "playing" then return nil end
   local way = game.state.zone.position - ball.position
   way = vec(way.x, 0, way.z)
   local outside = vector.magnitude(way) - game.state.zone_radius
   if outside <= 0 then return nil end
   return ui.image({
     "assets/icons/arrow.svg",
-    at = ball.position + vector.normalize(way) * (3.5 + 0.25 * math.sin(game.time * 6)),
+    at = ball.position + vector.normalize(way) * (3 + 0.25 * math.sin(game.time * 6)),
     angle = math.atan2(-way.x, way.z), -- +X is to the left on the screen
     opacity = math.min(outside, 1),
   })
@@ -59,11 +61,12 @@ function hud.score(game, player, width, height)
       color = animal.color,
       width = width,
       height = height,
-      border = player == game.me and 3 or 0,
+      border = 3,
+      border_color = animal.color,
       ui.row({
         width = width - height * 0.8,
         gap = 4,
-        theme = { size = height * 0.56 },
+        theme = { size = 8 + height / 3, color = INK, shadow = false },
         ui.text({ player.name, width = "fill", align = "start", wrap = false }),
         math.floor(player.score),
       }),
@@ -77,7 +80,8 @@ local function blast_button(game)
   local state = game.state
   local wait = state.phase == "playing" and game.me.blast_at - game.time or state.blast_wait
   local ready = state.phase == "playing" and wait <= 0
-  return ui.button({
+  local wiggle = ready and 0.15 * math.sin(game.time * 8) or 0
+  local button = ui.button({
     width = 150,
     height = 150,
     padding = 0,
@@ -90,24 +94,25 @@ local function blast_button(game)
     press = function() game:call("blast") end,
     ui.column({
       gap = 0,
-      ui.stack({
-        ui.image({
-          "assets/icons/blast.svg",
-          size = 94,
-          angle = ready and 0.15 * math.sin(game.time * 8) or 0,
-        }),
-        not ready and ui.text({ math.ceil(wait), size = 44 }),
-      }),
+      ui.image({ "assets/icons/blast.svg", size = 96, angle = wiggle }),
+      ui.text({ "Blast", color = "white", shadow = true }),
+    }),
+  })
+  -- The wait lies over the button and not in it, so that it does not turn grey too.
+  local waiting = not ready
+    and {
+      ui.text({ math.ceil(wait), size = 56, y = -18, color = INK, shadow = false }),
       ui.bar({
         value = state.blast_wait - wait,
         max = state.blast_wait,
-        color = "#ffe83d",
-        width = 108,
-        height = 32,
-        ui.text({ "Blast", size = 22 }),
+        color = "#ff7a45",
+        width = 110,
+        height = 30,
+        y = 47,
+        border = 3,
       }),
-    }),
-  })
+    }
+  return ui.stack({ button, waiting, radius = 40, background = "#ffe3c4" })
 end
 
 ---The score bars, with Blast under them.
@@ -116,12 +121,13 @@ end
 function hud.scores(game)
   local bars = {}
   for _, player in ipairs(game.players) do
-    table.insert(bars, hud.score(game, player, 200, 34))
+    local mine = player == game.me
+    table.insert(bars, hud.score(game, player, mine and 230 or 200, mine and 46 or 34))
   end
   return ui.column({
     anchor = "top-right",
     align = "end",
-    ui.column({ gap = 2, bars }),
+    ui.column({ gap = 0, align = "end", bars }),
     blast_button(game),
   })
 end

@@ -93,7 +93,7 @@ local function confetti(game)
       color = CONFETTI[piece % #CONFETTI + 1],
       angle = game.time * (piece % 5 - 2.5),
       x = lane * game.screen.width + 20 * math.sin(game.time * 2 + piece) - 40,
-      y = (game.time * (110 + piece % 7 * 20) + piece * 97) % height - 60,
+      y = (game.time * (110 + piece % 7 * 20) + piece * piece * 53) % height - 60,
     })
   end
   return pieces

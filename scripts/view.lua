@@ -3,7 +3,7 @@ local hud = require("hud")
 local screens = require("screens")
 local animals = require("animals")
 
-local CAMERA_HEIGHT = 21
+local CAMERA_HEIGHT = 19
 local BALL_RADIUS = 0.8
 local ZONE_PICTURE_RADIUS = 4 -- as it is in scenes/hill.rgs
 local NUDGE, NUDGE_PAUSE = 0.3, 0.2 -- a held key or stick is a run of small swipes
@@ -12,7 +12,7 @@ local YELLOW = "#ffe83d"
 ---@type View
 local view = {
   state = { nudge_at = 0, counted = 0 },
-  theme = { accent = "#ffc93c", on_accent = "#43285c", track = "#2b1c4d99", radius = 28 },
+  theme = { on_accent = "#43285c", track = "#fffdf5", radius = 28 },
   on = {},
 }
 

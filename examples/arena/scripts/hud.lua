@@ -82,6 +82,9 @@ return function(game)
       "WASD: run\nSpace: jump\nF: shoot\nDrag: look",
       anchor = "bottom-left",
       size = 18,
+      align = "start",
+      padding = 12,
+      background = PANEL,
     }),
     ui.row({
       anchor = "bottom-right",

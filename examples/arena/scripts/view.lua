@@ -1,7 +1,7 @@
 local hud = require("hud")
 local robot = require("robot")
 
-local CAMERA_PITCH, CAMERA_DISTANCE = 0.75, 14
+local CAMERA_PITCH, CAMERA_DISTANCE = 0.65, 12
 
 ---@type View
 local view = { state = { focus = vector.zero }, on = {} }
@@ -9,6 +9,20 @@ local view = { state = { focus = vector.zero }, on = {} }
 function view.input(game, controls)
   local body = game.me.body
   return { move = controls.move, target = body and robot.target(game, body) }
+end
+
+---A spot on the ground shows where a jump will land.
+---@param game ViewGame
+---@param body Entity
+local function draw_shadow(game, body)
+  local ground = game:raycast(body.position, vec(0, -1, 0), 6, { ignore = body })
+  if not ground then return end
+  game:draw({
+    shape = "cylinder",
+    size = vec(1, 0.04, 1),
+    position = ground.position,
+    color = "#00000048",
+  })
 end
 
 function view.update(game, dt)
@@ -25,6 +39,7 @@ function view.update(game, dt)
   end
   for _, player in ipairs(game.players) do
     if player.body then
+      draw_shadow(game, player.body)
       local visual = game:visual(player.body)
       visual.animation_loop = player.body.animation ~= "jump"
       visual.visible = game.time >= player.shield_until or game.time % 0.25 > 0.08

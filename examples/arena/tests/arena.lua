@@ -28,11 +28,12 @@ local function walk(match, seat, x, z)
   end)
 end
 
--- The host and the guest start on the garden's middle line, which is clear.
+-- Puts the host and the guest on the garden's middle line, which is clear.
 local function duel(match)
   local guest = match:join("Guest", BAD_WIFI)
   match:start()
   walk(match, match.host, 0, 0)
+  walk(match, guest, 0, 7)
   match:run(2)
   return guest
 end
@@ -53,6 +54,8 @@ end)
 test.case("a guest sees its shot before the host has it, and then just the one", function(match)
   local guest = match:join("Guest", { lag = 300, loss = 0 })
   match:start()
+  walk(match, guest, 0, 7)
+  walk(match, guest, 0, 6)
   match:run(2)
   guest:input({ shoot = true })
   match:run(0.08)

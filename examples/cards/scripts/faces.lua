@@ -19,6 +19,7 @@ function faces.front(card, width, chosen)
     height = width * 1.4,
     radius = width / 7,
     border = width / 22,
+    theme = { color = "white" },
     background = open and "#35285c" or COLORS[card.suit],
     ui.column({
       gap = 0,

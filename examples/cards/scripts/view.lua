@@ -86,7 +86,7 @@ local function middle(game)
   })
   local time_left = state.turn_began + state.turn_seconds - game.time
   return ui.column({
-    y = -20,
+    y = -28,
     gap = 6,
     ui.row({ gap = 32, deck, ui.stack({ y = -30 * landing, faces.front(state.top, 116, true) }) }),
     ui.text({
@@ -111,8 +111,7 @@ local function hand(game)
       id = card.suit .. " " .. card.rank,
       padding = 0,
       background = CLEAR,
-      y = fits and -14 or 0,
-      opacity = fits and 1 or 0.7,
+      y = fits and -22 + 3 * math.sin(game.time * 5) or 0,
       press = function()
         if fits and card.rank == "wild" then
           game.memory.choosing = true

@@ -22,14 +22,8 @@ function view.update(game)
 
   local body = game.me.body
   if not body then return end
-  local marker = body.position + vec(0, 1.7, 0)
-  game:draw({
-    shape = "cone",
-    size = vec(0.7, 0.6, 0.7),
-    position = marker,
-    rotation = vec(math.pi, 0, 0),
-    color = "gold",
-  })
+  local feet = vec(body.position.x, 0.02, body.position.z)
+  game:draw({ shape = "cylinder", size = vec(2, 0.02, 2), position = feet, color = "yellow" })
   -- On an upright phone the pitch runs up the screen. `controls.move` follows the camera.
   local side = teams[game.me.team].side
   local back = game.screen.portrait and vec(side * 12, 17, 0) or vec(0, 17, -13)
