@@ -30,7 +30,7 @@ pub fn to_work_on(path: Option<PathBuf>) -> Result<(PathBuf, Game)> {
 }
 
 fn at(path: Option<PathBuf>) -> Game {
-    Game { path, built_in: BUILT_IN, baker: || Box::new(Baker::default()), scene: None }
+    Game { path, built_in: BUILT_IN, baker: || Box::new(Baker::default()), ..Game::default() }
 }
 
 fn existing(path: Option<PathBuf>) -> Result<PathBuf> {

@@ -76,13 +76,16 @@ fn config(start: Start, game: Game, options: &Options) -> Config {
         state_every: options.state_every,
         // An installed copy must not follow a checkout that has moved on without it.
         watch_shell: cfg!(debug_assertions),
-        scripts: Default::default(),
+        ..Config::default()
     }
 }
 
 fn show(remote: Remote, options: Options) -> Result<()> {
     let Options { size, quality, widgets: widgets_file, .. } = options;
-    let shown = kumpu_view::run(remote.clone(), WindowOptions { size, quality, widgets_file });
+    let shown = kumpu_view::run(
+        remote.clone(),
+        WindowOptions { size, quality, widgets_file, ..Default::default() },
+    );
     remote.leave();
     Ok(shown?)
 }

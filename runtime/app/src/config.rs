@@ -1,8 +1,10 @@
 //! What a program is asked to do.
 
+use std::any::Any;
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use kumpu_net::Link;
@@ -43,7 +45,12 @@ pub struct Config {
     pub watch_shell: bool,
     /// Lua modules of your own, for `require` in every script.
     pub scripts: kumpu_sim::Options,
+    /// Called when hosting, finding or joining by code begins to listen for broadcasts. What it
+    /// returns is dropped when that stops. Android needs a multicast lock for so long.
+    pub while_discovering: Option<Arc<Hold>>,
 }
+
+pub type Hold = dyn Fn() -> Box<dyn Any> + Send + Sync;
 
 #[derive(Clone, Debug, Default)]
 pub enum Start {

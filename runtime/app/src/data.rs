@@ -28,11 +28,7 @@ pub(crate) struct Data {
 
 impl Data {
     pub fn open(chosen: Option<&Path>) -> Result<Self, Error> {
-        let usual = || directories::ProjectDirs::from("", "", "Kumpu");
-        let folder = match chosen {
-            Some(folder) => folder.to_owned(),
-            None => usual().ok_or(Error::NoHome)?.data_local_dir().to_owned(),
-        };
+        let folder = data_folder(chosen)?;
         let open = || {
             Ok(Self {
                 identity: StoredIdentity::claim(&folder)?,
@@ -42,6 +38,12 @@ impl Data {
         };
         open().map_err(|cause| Error::Data { folder: folder.clone(), cause })
     }
+}
+
+/// The one that was `chosen`, or else the user's own.
+pub fn data_folder(chosen: Option<&Path>) -> Result<PathBuf, Error> {
+    let usual = || Some(directories::ProjectDirs::from("", "", "Kumpu")?.data_local_dir().into());
+    chosen.map(PathBuf::from).or_else(usual).ok_or(Error::NoHome)
 }
 
 /// Writes a file that only this user can read beside `path`, to be renamed onto it. A reader then

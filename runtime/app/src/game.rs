@@ -16,8 +16,10 @@ pub(crate) type Saved = Result<Arc<Version>, Problem>;
 
 #[derive(Clone)]
 pub struct Game {
-    /// A folder, which is watched for saves, or a `.kumpu` pack. With none, `built_in` is played.
+    /// A folder, which is watched for saves, or a `.kumpu` pack.
     pub path: Option<PathBuf>,
+    /// A `.kumpu` pack in memory, for when there is no `path`. With neither, `built_in` is played.
+    pub archive: Option<Arc<[u8]>>,
     /// The paths and contents of a game that is compiled into the program.
     pub built_in: &'static [(&'static str, &'static [u8])],
     /// Makes what bakes scenes. The default has no Fyrox, so it takes packs and sceneless folders.
@@ -28,16 +30,17 @@ pub struct Game {
 
 impl Default for Game {
     fn default() -> Self {
-        Self { path: None, built_in: &[], baker: || Box::new(NoScenes), scene: None }
+        Self { path: None, archive: None, built_in: &[], baker: || Box::new(NoScenes), scene: None }
     }
 }
 
 impl Game {
     /// Reads the game once.
     pub fn load(&self) -> Result<Arc<Version>, Problem> {
-        let version = match &self.path {
-            Some(path) => Version::load(path, (self.baker)().as_mut()),
-            None => self.load_built_in(),
+        let version = match (&self.path, &self.archive) {
+            (Some(path), _) => Version::load(path, (self.baker)().as_mut()),
+            (None, Some(archive)) => Version::from_archive(archive),
+            (None, None) => self.load_built_in(),
         };
         self.adjust(Arc::new(version?))
     }

@@ -20,8 +20,8 @@ mod station;
 mod tick_times;
 pub mod tools;
 
-pub use config::{Config, Place, Start};
-pub use data::Downloads;
+pub use config::{Config, Hold, Place, Start};
+pub use data::{Downloads, data_folder};
 pub use driver::{App, Outcome, Remote};
 pub use error::Error;
 pub use event::{Event, Percentiles, Summary};

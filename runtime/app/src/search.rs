@@ -20,7 +20,7 @@ impl Search {
         let ip = config.bind.unwrap_or(Ipv4Addr::UNSPECIFIED.into());
         let socket = Socket::on_port(registry, ip, 0)?;
         let mut station = Station::new(now, socket, Reach::Local, Link::default());
-        station.discover(Discovery::Seeking(Seeker::new(station.network().clone())));
+        station.discover(config, Discovery::Seeking(Seeker::new(station.network().clone())));
         Ok(Self { station })
     }
 

@@ -63,7 +63,7 @@ impl Session {
         let mut station = Station::new(now, socket, reach, config.link);
         let (network, port) = (station.network().clone(), station.address().port());
         let announcer = Announcer::new(network, port, rand::random(), advert(&host));
-        station.discover(Discovery::Announcing(announcer));
+        station.discover(config, Discovery::Announcing(announcer));
         Ok(Self { role: Role::Host(Box::new(host)), station, entered: None, seated: Rc::default() })
     }
 
@@ -85,7 +85,7 @@ impl Session {
                 let mut station = Station::new(now, socket, Reach::Local, config.link);
                 let candidates = station.network().candidates(&code);
                 let seeker = Seeker::for_code(station.network().clone(), code.clone());
-                station.discover(Discovery::Seeking(seeker));
+                station.discover(config, Discovery::Seeking(seeker));
                 (station, candidates, Some(code))
             }
             Place::Addresses(addresses) => {

@@ -3,6 +3,7 @@
 mod discovery;
 mod socket;
 
+use std::any::Any;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
@@ -10,6 +11,8 @@ pub use discovery::{Discovery, survey};
 use kumpu_net::discovery::is_discovery;
 use kumpu_net::{Link, Network, Pipe, Traffic};
 pub use socket::Socket;
+
+use crate::Config;
 
 /// How soon a new Wi-Fi network or a pulled cable is noticed.
 pub const SURVEY_EVERY: Duration = Duration::from_secs(3);
@@ -31,6 +34,8 @@ pub struct Station {
     /// route alone, and that may be a VPN or be missing.
     speakers: Vec<Socket>,
     pub discovery: Option<Discovery>,
+    /// See [`Config::while_discovering`].
+    hold: Option<Box<dyn Any>>,
     reach: Reach,
     network: Network,
     next_survey: Duration,
@@ -47,6 +52,7 @@ impl Station {
             listener: None,
             speakers: Vec::new(),
             discovery: None,
+            hold: None,
             reach,
             next_survey: now + SURVEY_EVERY,
             inward: Pipe::new(link, rand::random()),
@@ -56,10 +62,11 @@ impl Station {
     }
 
     /// Discovery is by IPv4 broadcast, so an IPv6 socket takes no part.
-    pub fn discover(&mut self, discovery: Discovery) {
+    pub fn discover(&mut self, config: &Config, discovery: Discovery) {
         if self.socket.address().is_ipv6() {
             return;
         }
+        self.hold = config.while_discovering.as_ref().map(|take| take());
         let address = self.network.discovery_bind();
         let warn = |error: &_| tracing::warn!("Broadcasts to {address} cannot be heard: {error}");
         self.listener = Socket::shared(self.socket.registry(), address).inspect_err(warn).ok();
@@ -72,7 +79,7 @@ impl Station {
             announcer.withdraw();
             self.flush(now);
         }
-        (self.discovery, self.listener, self.speakers) = Default::default();
+        (self.discovery, self.listener, self.speakers, self.hold) = Default::default();
     }
 
     /// Gives `take` each datagram for the match that has arrived by `now`.

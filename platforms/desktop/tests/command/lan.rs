@@ -57,6 +57,16 @@ fn a_host_with_a_vpn_a_bridge_and_a_second_card_is_found_once_and_its_code_works
 }
 
 #[test]
+fn a_phone_on_its_own_hotspot_shows_the_code_of_the_hotspot() {
+    let (phone, _laptop) = lan("192.168.43.1/24", "192.168.43.9/24");
+    let carrier = phone.neighbour();
+    phone.cable("rmnet_data0", "10.64.7.22/29", &carrier, "10.64.7.21/29");
+    let device = Device::with_counter();
+    let listening = run(&phone, &device, "host --port 5000").next("listening");
+    assert_eq!(listening["address"], "192.168.43.1:5000");
+}
+
+#[test]
 fn a_second_host_takes_the_next_port_and_both_can_be_found_and_joined() {
     let (ours, theirs) = lan("10.1.2.3/16", "10.1.200.9/16");
     let device = Device::with_counter();

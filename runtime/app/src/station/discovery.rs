@@ -48,11 +48,16 @@ impl Discovery {
 const VIRTUAL: [&str; 10] =
     ["br-", "docker", "tailscale", "tap", "tun", "vboxnet", "vEthernet", "virbr", "vmnet", "zt"];
 
+/// How the names of a phone's mobile data links begin. Their addresses look private, but no
+/// neighbour is there.
+const MOBILE: [&str; 5] = ["ccmni", "clat", "pdp_ip", "rmnet", "v4-"];
+
 /// The networks that this device is on now, or the one of `bind`.
 pub fn survey(bind: Option<IpAddr>) -> Network {
     // With no list, private addresses and those that the user names still work.
     let mut interfaces = if_addrs::get_if_addrs().unwrap_or_default();
     interfaces.retain(|interface| interface.is_oper_up() || interface.is_loopback());
+    interfaces.retain(|interface| !MOBILE.iter().any(|start| interface.name.starts_with(start)));
     // `Network` goes by the addresses, and by this order where those look alike.
     interfaces.sort_by_key(|interface| {
         interface.is_p2p || VIRTUAL.iter().any(|start| interface.name.starts_with(start))

@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::Arc;
 
 use kumpu_app::mlua::{IntoLua, Lua};
-use kumpu_app::{Config, Event, Module, Options, Place, Start};
+use kumpu_app::{Config, Event, Game, Hold, Module, Options, Place, Start};
 use kumpu_frame::Input;
 use kumpu_stage::type_in;
 use tempfile::TempDir;
@@ -136,6 +136,30 @@ fn a_refused_save_is_shown_and_the_host_may_restart_under_it() {
     host.sees("Claps 1");
     host.press("Restart with the new version");
     host.watch(|frame| (shows(frame, "Claps 0") && !shows(frame, "too loud")).then_some(()));
+}
+
+#[test]
+fn the_multicast_lock_is_held_only_while_hosting_or_finding() {
+    let (device, lock) = (device("Clapping"), Arc::new(()));
+    let weak = Arc::downgrade(&lock);
+    let while_discovering: Option<Arc<Hold>> = Some(Arc::new(move || Box::new(weak.upgrade())));
+    let player = Player::start(Config { while_discovering, ..config(device.path()) });
+    let is_held = |held| player.watch(|_| (held == (Arc::strong_count(&lock) > 1)).then_some(()));
+    for button in ["Host Game", "Find Game"] {
+        is_held(false);
+        player.press(button);
+        is_held(true);
+        player.press("Back");
+    }
+    is_held(false);
+}
+
+#[test]
+fn a_pack_in_memory_is_played() {
+    let device = device("Packed");
+    let config = hosting(&device);
+    let archive = Some(config.game.load().unwrap().to_archive().into());
+    Player::start(Config { game: Game { archive, ..Game::default() }, ..config }).sees("Packed");
 }
 
 #[test]
