@@ -74,6 +74,11 @@ impl Network {
         Self { interfaces, bind }
     }
 
+    /// Ranks tunnels and bridges below real links, for a caller that knows them by name.
+    pub fn put_last(&mut self, is_virtual: impl Fn(Ipv4Addr) -> bool) {
+        self.interfaces.sort_by_key(|link| (link.ip.is_loopback(), is_virtual(link.ip)));
+    }
+
     /// The code to show for a host on `port`.
     pub fn code(&self, port: u16) -> Option<Code> {
         self.interfaces.first().map(|interface| interface.code(port))

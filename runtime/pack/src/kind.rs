@@ -7,6 +7,10 @@ pub use paths::{FOLDERS, MANIFEST, is_game_file};
 pub(crate) use paths::{Kind, is_in_game_folder};
 
 pub const RULES: &str = "scripts/rules.lua";
+/// The picture that stands for an exported game.
+pub const ICON: &str = "assets/icon.png";
+/// What the pack inside an exported game is called.
+pub const EXPORTED_PACK: &str = "game.kumpu";
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// How a Fyrox file that was saved as text begins.

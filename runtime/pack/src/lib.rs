@@ -17,7 +17,7 @@ mod watch;
 
 pub use atomic::write_atomically;
 pub use file::{File, Files, Hash};
-pub use kind::{FOLDERS, MANIFEST, RULES, is_game_file};
+pub use kind::{EXPORTED_PACK, FOLDERS, ICON, MANIFEST, RULES, is_game_file};
 pub use listing::{
     Entry, Listing, MAX_FILE_BYTES, MAX_FILES, MAX_GAME_BYTES, MAX_PATH_BYTES, MAX_SCRIPT_BYTES,
 };

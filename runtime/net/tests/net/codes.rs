@@ -75,6 +75,13 @@ fn a_host_with_a_vpn_and_a_bridge_shows_its_lan_code() {
 }
 
 #[test]
+fn a_tunnel_that_looks_more_like_a_lan_than_the_lan_can_be_put_last() {
+    let mut both = network(&["127.0.0.1/8", "10.0.0.1/24", "10.8.0.6/24"], None);
+    both.put_last(|ip| ip == Ipv4Addr::new(10, 8, 0, 6));
+    assert_eq!(both.code(PORTS.start), network(&["10.0.0.1/24"], None).code(PORTS.start));
+}
+
+#[test]
 fn a_joiner_tries_each_of_its_networks_and_nothing_beyond() {
     let joiner = network(&["127.0.0.1/8", "192.168.1.5/24", "10.0.7.5/24"], None);
     let code = |ip: [u8; 4], prefix| Code::new(ip.into(), prefix, PORTS.start);
