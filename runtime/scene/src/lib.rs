@@ -9,6 +9,7 @@ mod convert;
 mod entities;
 mod io;
 mod library;
+mod mend;
 mod parts;
 mod problems;
 mod script;

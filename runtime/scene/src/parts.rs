@@ -5,18 +5,17 @@ use std::collections::{HashMap, HashSet};
 use fyrox::core::algebra::{Quaternion, UnitQuaternion};
 use fyrox::core::pool::Handle;
 use fyrox::graph::SceneGraphNode;
-use fyrox::material::MaterialResourceBinding;
 use fyrox::resource::model::ModelResource;
 use fyrox::scene::base::BaseBuilder;
 use fyrox::scene::pivot::{Pivot, PivotBuilder};
 use fyrox::scene::sound::listener::Listener;
 use fyrox::scene::transform::TransformBuilder;
-use fyrox::scene::{graph::Graph, mesh::Mesh, node::Node};
+use fyrox::scene::{graph::Graph, node::Node};
 use kumpu_level::{NodeId, Pose};
 
 use crate::convert::{is_2d_physics, is_ragdoll};
 use crate::entities::{entities, matrix};
-use crate::library::settled;
+use crate::{library::settled, mend::mend};
 
 /// A loaded scene or model, cut up by entity.
 ///
@@ -34,7 +33,7 @@ impl Parts {
         let data = settled(&model);
         let graph = &data.get_scene().graph;
         let found = entities(graph, graph.get_root());
-        graph.linear_iter().filter_map(|node| node.cast()).for_each(filter_plainly);
+        graph.linear_iter().filter_map(|node| node.cast()).for_each(mend);
         drop(data);
         Self {
             places: found.iter().map(|entity| (entity.id, (entity.handle, entity.pose))).collect(),
@@ -87,21 +86,6 @@ impl Parts {
         into[copy].set_visibility(true);
         into[copy].set_lifetime(None);
         PivotBuilder::new(BaseBuilder::new().with_child(copy)).build(into).to_base()
-    }
-}
-
-/// The glTF loader takes no options, so the pictures inside a model escape the library's default.
-fn filter_plainly(mesh: &Mesh) {
-    for surface in mesh.surfaces() {
-        let material = surface.material().state();
-        for binding in material.data_ref().iter().flat_map(|found| found.bindings().values()) {
-            let inside = MaterialResourceBinding::as_texture(binding);
-            if let Some(texture) = inside.filter(|texture| texture.kind().is_embedded())
-                && let Some(texture) = texture.state().data()
-            {
-                texture.set_anisotropy_level(1.0);
-            }
-        }
     }
 }
 

@@ -1,6 +1,7 @@
 use fyrox::core::algebra::Vector3;
 use fyrox::material::{Material, MaterialResource};
 use fyrox::resource::{model::Model, texture::Texture};
+use fyrox::scene::mesh::buffer::{VertexAttributeUsage, VertexReadTrait, VertexWriteTrait};
 use fyrox::scene::{Scene, graph::Graph};
 use kumpu_level::NodeId;
 use kumpu_pack::File;
@@ -91,4 +92,23 @@ fn a_gltf_model_with_inline_data_loads_and_its_bones_are_not_markers() {
     assert!(find(&scene, "toe").is_some());
     game.save(MAIN, &mut scene);
     assert_eq!(game.level(MAIN).nodes.len(), 1);
+}
+
+#[test]
+fn a_mesh_without_tangents_is_given_some_so_that_it_can_be_lit() {
+    let mut data = cube(1.0);
+    for mut vertex in data.vertex_buffer.modify().iter_mut() {
+        vertex.write_4_f32(VertexAttributeUsage::Tangent, Default::default()).unwrap();
+    }
+    let mut scene = empty();
+    mesh(&mut scene, at("star", [0.0; 3]), data);
+    let mut drawn = empty();
+    Parts::new(Game::with(&mut scene).load(MAIN)).copy_all(&mut drawn.graph);
+
+    let data = drawn.graph[find(&drawn, "star")].as_mesh().surfaces()[0].data();
+    for vertex in data.data_ref().vertex_buffer.iter() {
+        let normal = vertex.read_3_f32(VertexAttributeUsage::Normal).unwrap();
+        let tangent = vertex.read_4_f32(VertexAttributeUsage::Tangent).unwrap();
+        assert_eq!((normal.cross(&tangent.xyz()).norm(), tangent.w), (1.0, 1.0));
+    }
 }
