@@ -53,7 +53,8 @@ function bot.input(game, me)
     move = close and vector.zero or vector.normalize(way) * PACE,
     jump = close and math.random() < 0.01 or false,
     shoot = target ~= nil and memory.trigger_held,
-    target = target,
+    -- It does not lead its shots, so a player who keeps running is hard to hit.
+    aim = target and vector.normalize(target.position - body.position),
   }
 end
 

@@ -1,5 +1,6 @@
 -- The widgets over the level.
 local ui = require("kumpu.ui")
+local robot = require("robot")
 
 local PANEL = "#1d2450c0"
 
@@ -27,7 +28,7 @@ local function markers(game)
       )
     end
   end
-  local target = game.me.input.target
+  local target = game.me.body and robot.target(game, game.me.body)
   if target then
     table.insert(
       widgets,

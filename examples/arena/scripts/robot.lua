@@ -52,9 +52,8 @@ function robot.shoot(game, player)
   if game.time < player.shoot_at then return end
   player.shoot_at = game.time + SHOT_PAUSE
 
-  local body, target = player.body, player.input.target
-  local aim = target and target ~= body and vector.normalize(target.position - body.position)
-    or body.forward
+  local body = player.body
+  local aim = player.input.aim == vector.zero and body.forward or vector.normalize(player.input.aim)
   body.forward = vec(aim.x, 0, aim.z)
   for _, veer in ipairs(game.time < player.triple_until and TRIPLE or SINGLE) do
     game:spawn({
@@ -90,6 +89,16 @@ function robot.target(game, body)
     end
   end
   return target
+end
+
+---The way to shoot to meet a target that keeps running as it does now.
+---@param body Entity
+---@param target Entity
+---@return Vector
+function robot.lead(body, target)
+  local way, run = target.position - body.position, target.velocity * vec(1, 0, 1)
+  local first_guess = way + run * vector.magnitude(way) / SHOT_SPEED
+  return vector.normalize(way + run * vector.magnitude(first_guess) / SHOT_SPEED)
 end
 
 return robot

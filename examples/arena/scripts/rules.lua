@@ -26,8 +26,7 @@ local rules = {
     move = kumpu.vector({ max = 1 }),
     jump = kumpu.boolean({ pulse = true }),
     shoot = false,
-    -- Naming the target, and not a direction, keeps a guest's aim true however late it arrives.
-    target = kumpu.entity(),
+    aim = kumpu.vector({ max = 1 }), -- zero for straight ahead
   },
 }
 

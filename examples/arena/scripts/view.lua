@@ -8,7 +8,8 @@ local view = { state = { focus = vector.zero }, on = {} }
 
 function view.input(game, controls)
   local body = game.me.body
-  return { move = controls.move, target = body and robot.target(game, body) }
+  local target = body and robot.target(game, body)
+  return { move = controls.move, aim = target and robot.lead(body, target) }
 end
 
 ---A spot on the ground shows where a jump will land.

@@ -38,7 +38,10 @@ local function duel(match)
   return guest
 end
 
-local function fire(seat, at) seat:input({ shoot = true, target = at:game().me.body }) end
+local function fire(seat, at)
+  local way = at:game().me.body.position - seat:game().me.body.position
+  seat:input({ shoot = true, aim = vector.normalize(way) })
+end
 
 test.case("the jump button lifts a robot, which lands again", function(match)
   match:start()
@@ -76,6 +79,36 @@ test.case("three hits are a knockout, and the robot comes back whole", function(
   test.equal(truth(match, guest).knockouts, 1)
   match:run_until(function() return match.host:game().me.body end, 3)
   test.equal(match.host:game().me.hearts, 3)
+end)
+
+-- The host runs across the guest's line of fire, and the guest's view aims at what it shows.
+local function shoot_at_runner(match)
+  local guest = match:join("Guest", { lag = 200, jitter = 0, loss = 0 })
+  match:start()
+  walk(match, match.host, 0, -1)
+  walk(match, match.host, -4, -1)
+  walk(match, guest, 0, 7)
+  walk(match, guest, 0, 4)
+  guest:input()
+  match:run(2)
+  match.host:input({ move = vec(1, 0, 0) })
+  match:run(0.7)
+  guest:key("f", true)
+  match:run(0.1)
+  guest:key("f", false)
+  match:run(1)
+  test.equal(#match.host:events("shoot"), 1)
+  return #match.host:events("hit")
+end
+
+test.case(
+  "a shot aimed at a running target hits at 200 ms",
+  function(match) test.equal(shoot_at_runner(match), 1) end
+)
+
+test.case("the same shot misses without seen_by", function(match)
+  match:edit("scripts/shot.lua", ", seen_by = self.owner", "")
+  test.equal(shoot_at_runner(match), 0)
 end)
 
 test.case("a hedge stops shots", function(match)

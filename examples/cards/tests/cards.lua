@@ -25,7 +25,7 @@ end
 -- Both players draw until the one whose turn it is holds such a card. Returns them, the other and it.
 local function draw_until(match, guest, wanted)
   local seat, other = match.host, guest
-  for _ = 1, 30 do
+  for _ = 1, 40 do
     match:run_until(function() return has_turn(seat) and not has_turn(other) end)
     local card = held(seat, wanted)
     if card then return seat, other, card end
