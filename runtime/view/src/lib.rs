@@ -13,8 +13,8 @@ mod world;
 
 use std::path::PathBuf;
 
-pub use ui::{Rect, Shown, Ui};
-pub use window::{Quality, WindowOptions, run, run_in};
+pub use ui::{Area, Insets, Rect, Shown, Ui};
+pub use window::{Driver, Quality, Signal, WindowOptions, run, run_in};
 pub use world::Scenery;
 
 #[derive(Debug, thiserror::Error)]

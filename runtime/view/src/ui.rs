@@ -2,6 +2,7 @@
 //!
 //! Fyrox's own widgets know one pointer, one script and no SVG, so only its UI renderer is used.
 
+mod area;
 mod canvas;
 mod entry;
 mod focus;
@@ -17,12 +18,13 @@ use std::sync::Arc;
 
 use fyrox::gui::draw::DrawingContext;
 use fyrox::resource::texture::TextureResource;
-use kumpu_frame::{Action, Event, Input, Kind, Layer, SHORT_SIDE, Vec2, WidgetId};
+use kumpu_frame::{Action, Event, Input, Kind, Layer, Vec2, WidgetId};
 use kumpu_pack::Version;
 use rustc_hash::FxHashSet;
 
 use crate::picture::Pictures;
 use crate::problems::Problems;
+pub use area::{Area, Insets};
 use canvas::Canvas;
 use paint::Mood;
 pub use rect::Rect;
@@ -33,10 +35,7 @@ use tree::{Content, Node, Tree};
 /// The UI of one window. It needs no graphics context.
 #[derive(Default)]
 pub struct Ui {
-    /// In UI units.
-    screen: Vec2,
-    /// Pixels in a UI unit.
-    scale: f32,
+    area: Area,
     tree: Tree,
     /// The files of each layer.
     files: Vec<Arc<Version>>,
@@ -60,6 +59,8 @@ pub struct Ui {
     shift: bool,
     stick_pushed: bool,
     draft: Option<entry::Draft>,
+    /// How many times typing has begun.
+    drafts: u64,
     /// The widgets that were told that they are held, and what they hear when that ends.
     holds: Vec<(WidgetId, Action)>,
     events: Vec<Event>,
@@ -68,29 +69,31 @@ pub struct Ui {
 impl Ui {
     pub fn new(pixels: [u32; 2]) -> Self {
         let mut ui = Self::default();
-        ui.resize(pixels);
+        ui.resize(pixels, Insets::default());
         ui
     }
 
-    pub fn resize(&mut self, pixels: [u32; 2]) {
-        let pixels = Vec2::from(pixels.map(|length| length.max(1) as f32));
-        self.scale = pixels.min_element() / SHORT_SIDE;
-        self.screen = pixels / self.scale;
+    pub fn resize(&mut self, pixels: [u32; 2], insets: Insets) {
+        self.area = Area::new(pixels, insets);
         self.lay_out();
     }
 
-    /// Pixels in a UI unit.
-    pub fn scale(&self) -> f32 {
-        self.scale
+    pub fn area(&self) -> Area {
+        self.area
     }
 
     /// Takes the layers of a new frame. If they are as before, comparing them is all the work.
     pub fn show(&mut self, layers: Vec<Layer>) {
         let files: Vec<_> = layers.iter().map(|layer| layer.files.clone()).collect();
         let mut tree = Tree::new(layers, self.tree.nodes.len());
-        self.draft = self.draft.take().and_then(|draft| draft.carry_into(&mut tree));
-        let same_files =
-            files.iter().map(|new| new.hash()).eq(self.files.iter().map(|old| old.hash()));
+        self.draft = self
+            .draft
+            .take()
+            .and_then(|draft| draft.carry_into(&mut tree));
+        let same_files = files
+            .iter()
+            .map(|new| new.hash())
+            .eq(self.files.iter().map(|old| old.hash()));
         if self.typesetter.fonts.finish_search() {
             self.typesetter.shaped.clear();
         } else if same_files && tree.is_same(&self.tree) {
@@ -102,10 +105,16 @@ impl Ui {
         self.lay_out();
 
         self.release(|ui, id| ui.tree.live(id).is_none());
-        if let Some((_, id)) = self.key_grip.take_if(|(_, id)| self.tree.live(*id).is_none()) {
+        if let Some((_, id)) = self
+            .key_grip
+            .take_if(|(_, id)| self.tree.live(*id).is_none())
+        {
             self.let_go(id);
         }
-        if self.focus.take_if(|id| self.tree.live(*id).is_none()).is_some()
+        if self
+            .focus
+            .take_if(|id| self.tree.live(*id).is_none())
+            .is_some()
             && was_modal
             && self.tree.modal.is_some()
         {
@@ -117,7 +126,11 @@ impl Ui {
     /// Takes what a device did, in UI units. The left mouse button comes as pointer 0 alone.
     pub fn handle(&mut self, event: Event) {
         match event {
-            Event::Pointer { id, phase, position } => self.pointer(id, phase, position),
+            Event::Pointer {
+                id,
+                phase,
+                position,
+            } => self.pointer(id, phase, position),
             Event::Hover(position) => self.hover(position),
             Event::Wheel(clicks) => self.wheel(clicks),
             Event::Button { name, down } => {
@@ -146,7 +159,10 @@ impl Ui {
 
     /// All that happened since the last call, however short it was.
     pub fn take_input(&mut self) -> Input {
-        Input { screen: self.screen, events: std::mem::take(&mut self.events) }
+        Input {
+            screen: self.area.screen,
+            events: std::mem::take(&mut self.events),
+        }
     }
 
     /// Whether it should be given another frame soon, even if the program is at rest.
@@ -171,6 +187,12 @@ impl Ui {
     }
 
     pub fn paint(&mut self, target: &mut DrawingContext) {
+        let entry = self
+            .draft
+            .as_ref()
+            .and_then(|draft| self.tree.live(draft.id));
+        self.area
+            .reveal(entry.map(|index| self.tree.nodes[index].rect));
         let mood = |node: &Node| {
             let id = node.widget.id;
             let grip = self.grips.iter().find(|grip| grip.control == Some(id));
@@ -179,17 +201,27 @@ impl Ui {
                 pressed: grip.is_some_and(|grip| pointer::is_on(node.rect, grip.position))
                     || self.key_grip.as_ref().is_some_and(|(_, held)| *held == id),
                 focused: self.focus == Some(id),
-                stick: grip
-                    .map_or(Vec2::ZERO, |grip| pointer::stick_value(node.rect, grip.position)),
-                caret: self.draft.as_ref().filter(|draft| draft.id == id).map(|draft| draft.caret),
+                stick: grip.map_or(Vec2::ZERO, |grip| {
+                    pointer::stick_value(node.rect, grip.position)
+                }),
+                caret: self
+                    .draft
+                    .as_ref()
+                    .filter(|draft| draft.id == id)
+                    .map(|draft| draft.caret),
             }
         };
         target.clear();
         let fonts = &self.typesetter.fonts;
-        let mut canvas =
-            Canvas::new(target, &mut self.atlas, fonts, &mut self.pictures, self.scale);
+        let mut canvas = Canvas::new(
+            target,
+            &mut self.atlas,
+            fonts,
+            &mut self.pictures,
+            self.area,
+        );
         if let Some(backdrop) = &self.backdrop {
-            canvas.backdrop(backdrop.clone(), Rect::new(Vec2::ZERO, self.screen));
+            canvas.backdrop(backdrop.clone());
         }
         paint::paint(&mut canvas, &self.tree, &self.scrolls, mood);
         canvas.finish();
@@ -203,14 +235,17 @@ impl Ui {
                 Kind::Entry { text, hint, .. } if text.text.is_empty() => (text, hint),
                 Kind::Text(text) | Kind::Entry { text, .. } => (text, &text.text),
                 Kind::Image { path, .. } => {
-                    let picture = self.problems.check(files, path, self.pictures.load(files, path));
+                    let picture = self
+                        .problems
+                        .check(files, path, self.pictures.load(files, path));
                     node.content = picture.map_or(Content::None, Content::Picture);
                     continue;
                 }
                 _ => continue,
             };
             let font = text.font.as_ref().and_then(|path| {
-                self.problems.check(files, path, self.typesetter.fonts.load(files, path))
+                self.problems
+                    .check(files, path, self.typesetter.fonts.load(files, path))
             });
             node.content = Content::Text(self.typesetter.shape(
                 font.unwrap_or(FontId::BuiltIn),
@@ -224,7 +259,7 @@ impl Ui {
     }
 
     fn lay_out(&mut self) {
-        layout::lay_out(&mut self.tree, self.screen, &mut self.scrolls);
+        layout::lay_out(&mut self.tree, self.area.screen, &mut self.scrolls);
         self.find_hovered();
         self.needs_paint = true;
     }
@@ -249,7 +284,8 @@ impl Ui {
     /// Ends the hold on a button or a stick, even if the widget has gone since.
     fn let_go(&mut self, id: WidgetId) {
         let ended = self.holds.extract_if(.., |(held, _)| *held == id);
-        self.events.extend(ended.map(|(id, action)| Event::Widget { id, action }));
+        self.events
+            .extend(ended.map(|(id, action)| Event::Widget { id, action }));
     }
 
     /// Does what a tap on a control does.

@@ -4,30 +4,31 @@
 mod alsa;
 mod chrome;
 mod devices;
+mod graphics;
 mod pads;
 mod quality;
 mod widgets_file;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fyrox::application::ApplicationHandler;
-use fyrox::dpi::{LogicalSize, PhysicalSize};
-use fyrox::engine::{GraphicsContext, GraphicsContextParams};
+use fyrox::engine::GraphicsContext;
 use fyrox::event::{DeviceEvent, DeviceId, WindowEvent};
 use fyrox::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use fyrox::gui::UserInterface;
 use fyrox::resource::texture::TextureResource;
-use fyrox::window::{WindowAttributes, WindowId};
+use fyrox::window::WindowId;
 use kumpu_frame::{Event, Source, Vec2};
 
-use crate::{Error, Scenery, Ui};
+use crate::{Error, Insets, Scenery, Ui};
 use chrome::Chrome;
 use devices::Devices;
-pub use quality::Quality;
+pub use quality::{Driver, Quality};
 use widgets_file::WidgetsFile;
 
-/// Between frames at low quality, and while nobody sees the window.
+/// Between frames where the processor draws them, and while nobody sees the window.
 const SLOW_PACE: Duration = Duration::from_micros(33_333);
 const LONGEST_REST: Duration = Duration::from_secs(60);
 
@@ -35,10 +36,24 @@ const LONGEST_REST: Duration = Duration::from_secs(60);
 pub struct WindowOptions {
     /// In pixels.
     pub size: Option<[u32; 2]>,
-    /// By default high, or low where there is no graphics card.
+    /// By default high, or low on OpenGL ES and where there is no graphics card.
     pub quality: Option<Quality>,
     /// Where to keep a JSON list of the widgets on the screen, for programs that click on them.
     pub widgets_file: Option<PathBuf>,
+    /// A PNG file.
+    pub icon: Option<Arc<[u8]>>,
+}
+
+/// What can be sent to a window through its event loop.
+#[derive(Debug)]
+pub enum Signal {
+    /// winit does not report these, so the platform does.
+    Insets(Insets),
+    Pad(Event),
+    /// These three act as if winit had sent them, so that a desktop can play the part of a phone.
+    Window(WindowEvent),
+    Suspend,
+    Resume,
 }
 
 /// Opens a window and shows the frames of `source` until one says `quit`. Call it on the main thread.
@@ -54,7 +69,7 @@ pub fn run(source: impl Source, options: WindowOptions) -> Result<(), Error> {
 
 /// The same, in an event loop that the platform has made.
 pub fn run_in(
-    event_loop: EventLoop<Event>,
+    event_loop: EventLoop<Signal>,
     mut source: impl Source,
     options: WindowOptions,
 ) -> Result<(), Error> {
@@ -62,7 +77,9 @@ pub fn run_in(
     alsa::silence();
     pads::listen(event_loop.create_proxy());
     let mut window = Window::new(&mut source, options)?;
-    event_loop.run_app(&mut window).map_err(|error| Error::Lost(error.to_string()))?;
+    event_loop
+        .run_app(&mut window)
+        .map_err(|error| Error::Lost(error.to_string()))?;
     window.outcome
 }
 
@@ -73,6 +90,7 @@ struct Window<'a> {
     devices: Devices,
     chrome: Chrome,
     quality: Option<Quality>,
+    insets: Insets,
     /// Where the world is drawn when that is smaller than the window.
     small_world: Option<TextureResource>,
     widgets_file: Option<WidgetsFile>,
@@ -89,15 +107,11 @@ struct Window<'a> {
 
 impl<'a> Window<'a> {
     fn new(source: &'a mut dyn Source, options: WindowOptions) -> Result<Self, Error> {
-        let attributes = WindowAttributes::default().with_title("Kumpu");
-        let window_attributes = match options.size {
-            Some([width, height]) => attributes.with_inner_size(PhysicalSize::new(width, height)),
-            None => attributes.with_inner_size(LogicalSize::new(1024, 640)),
-        };
-        let graphics =
-            GraphicsContextParams { window_attributes, vsync: true, ..Default::default() };
-        let mut scenery = Scenery::new(graphics)?;
-        scenery.engine.user_interfaces.add(UserInterface::new(Default::default()));
+        let mut scenery = Scenery::new(graphics::parameters(&options))?;
+        scenery
+            .engine
+            .user_interfaces
+            .add(UserInterface::new(Default::default()));
         Ok(Self {
             source,
             scenery,
@@ -105,6 +119,7 @@ impl<'a> Window<'a> {
             devices: Devices::default(),
             chrome: Chrome::default(),
             quality: options.quality,
+            insets: Insets::default(),
             small_world: None,
             widgets_file: options.widgets_file.map(WidgetsFile::new),
             has_focus: true,
@@ -118,39 +133,64 @@ impl<'a> Window<'a> {
     }
 
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Error> {
-        let engine = &mut self.scenery.engine;
-        engine.initialize_graphics_context(event_loop).map_err(Error::graphics)?;
-        let graphics = engine.graphics_context.as_initialized_mut();
-        let quality = self.quality.unwrap_or_else(|| Quality::for_renderer(&graphics.renderer));
-        graphics.renderer.set_quality_settings(&quality.settings()).map_err(Error::graphics)?;
-        let monitor = graphics.window.current_monitor();
-        let millihertz =
-            monitor.and_then(|it| it.refresh_rate_millihertz()).unwrap_or(0).max(60_000);
-        // A little faster than the screen, so that it is the screen that paces us where it can.
-        let screen_pace = Duration::from_secs(900) / millihertz;
-        self.pace = if quality == Quality::Low { SLOW_PACE } else { screen_pace };
-        (self.chrome, self.rest) = (Chrome::default(), Duration::ZERO);
-        self.quality = Some(quality);
-        let size = graphics.window.inner_size();
-        self.resize(size)
+        let (quality, pace) = graphics::open(&mut self.scenery.engine, event_loop, self.quality)?;
+        (self.quality, self.pace, self.chrome) = (Some(quality), pace, Chrome::default());
+        self.fit()
     }
 
-    fn resize(&mut self, size: PhysicalSize<u32>) -> Result<(), Error> {
+    /// Follows the size and the insets that the window has now.
+    fn fit(&mut self) -> Result<(), Error> {
+        let GraphicsContext::Initialized(graphics) = &self.scenery.engine.graphics_context else {
+            return Ok(());
+        };
+        let size = graphics.window.inner_size();
         // A minimised window has no size on Windows.
         self.is_hidden = size.width == 0 || size.height == 0;
         if !self.is_hidden {
-            self.scenery.engine.set_frame_size(size.into()).map_err(Error::graphics)?;
-            self.ui.resize(size.into());
+            self.scenery
+                .engine
+                .set_frame_size(size.into())
+                .map_err(Error::graphics)?;
+            self.ui.resize(size.into(), self.insets);
+            self.scenery.overscan = self.ui.area().overscan();
+            self.small_world = self
+                .quality
+                .and_then(|quality| quality.small_world(size.into()));
             self.is_resized = true;
-            self.small_world = self.quality.and_then(|quality| quality.small_world(size.into()));
+        }
+        Ok(())
+    }
+
+    fn handle(&mut self, event: WindowEvent) -> Result<(), Error> {
+        match event {
+            WindowEvent::RedrawRequested if self.is_resized => {}
+            WindowEvent::RedrawRequested => self.draw()?,
+            WindowEvent::Resized(_) => self.fit()?,
+            // Android does not tell of a change of size while the app was paused.
+            WindowEvent::Focused(true) => {
+                self.has_focus = true;
+                self.fit()?;
+            }
+            WindowEvent::Occluded(hidden) => self.is_hidden = hidden,
+            WindowEvent::CloseRequested => self.ui.handle(Event::Close),
+            event => {
+                self.has_focus &= event != WindowEvent::Focused(false);
+                self.devices.handle(event, &mut self.ui);
+            }
         }
         Ok(())
     }
 
     fn next_frame(&self) -> Instant {
         let pace = if self.is_hidden { SLOW_PACE } else { self.pace };
-        let is_stirred = self.ui.is_busy() || self.scenery.is_loading();
-        self.last_frame + if is_stirred { pace } else { self.rest.clamp(pace, LONGEST_REST) }
+        let is_stale = self.ui.needs_paint() && !self.is_hidden;
+        let is_stirred = is_stale || self.ui.is_busy() || self.scenery.is_loading();
+        self.last_frame
+            + if is_stirred {
+                pace
+            } else {
+                self.rest.clamp(pace, LONGEST_REST)
+            }
     }
 
     /// Asks the source for a frame. Returns whether to go on.
@@ -172,8 +212,12 @@ impl<'a> Window<'a> {
         }
         if let GraphicsContext::Initialized(graphics) = &self.scenery.engine.graphics_context {
             let (captured, hovering) = (self.devices.captured, self.ui.is_hovering());
-            let chrome =
-                Chrome { title: frame.title, captured, hovering, typing: self.ui.is_typing() };
+            let chrome = Chrome {
+                title: frame.title,
+                captured,
+                hovering,
+                typing: self.ui.typing(),
+            };
             self.chrome.change_to(chrome, &graphics.window);
             if !self.is_hidden && (had_world || frame.world.is_some() || self.ui.needs_paint()) {
                 graphics.window.request_redraw();
@@ -183,20 +227,34 @@ impl<'a> Window<'a> {
     }
 
     fn draw(&mut self) -> Result<(), Error> {
-        let backdrop = self.small_world.clone().filter(|_| *self.scenery.scene().enabled);
+        let backdrop = self
+            .small_world
+            .clone()
+            .filter(|_| *self.scenery.scene().enabled);
         self.scenery.draw_into(backdrop.clone());
         self.ui.set_backdrop(backdrop);
         let is_new = self.ui.needs_paint();
         if is_new {
-            self.ui.paint(&mut self.scenery.engine.user_interfaces.first_mut().drawing_context);
+            self.ui.paint(
+                &mut self
+                    .scenery
+                    .engine
+                    .user_interfaces
+                    .first_mut()
+                    .drawing_context,
+            );
         }
         let mut drawn = Ok(());
-        self.scenery.guard(|scenery| drawn = scenery.engine.render());
+        self.scenery
+            .guard(|scenery| drawn = scenery.engine.render());
         // A surface that is being resized or lost fails for a frame, and the match must go on.
         if let Err(error) = drawn {
             tracing::debug!("a frame was not drawn: {error}");
         }
-        self.widgets_file.as_mut().filter(|_| is_new).map_or(Ok(()), |file| file.update(&self.ui))
+        self.widgets_file
+            .as_mut()
+            .filter(|_| is_new)
+            .map_or(Ok(()), |file| file.update(&self.ui))
     }
 
     fn end_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), Error>) {
@@ -207,9 +265,12 @@ impl<'a> Window<'a> {
     }
 }
 
-impl ApplicationHandler<Event> for Window<'_> {
+impl ApplicationHandler<Signal> for Window<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if matches!(self.scenery.engine.graphics_context, GraphicsContext::Uninitialized(_)) {
+        if matches!(
+            self.scenery.engine.graphics_context,
+            GraphicsContext::Uninitialized(_)
+        ) {
             let outcome = self.open(event_loop);
             self.end_on_error(event_loop, outcome);
         }
@@ -217,11 +278,15 @@ impl ApplicationHandler<Event> for Window<'_> {
 
     /// A phone takes the surface away from an app in the background.
     fn suspended(&mut self, event_loop: &ActiveEventLoop) {
-        self.ui.handle(Event::Blur);
-        if matches!(self.scenery.engine.graphics_context, GraphicsContext::Initialized(_)) {
-            let outcome = self.scenery.engine.destroy_graphics_context().map_err(Error::graphics);
-            self.end_on_error(event_loop, outcome);
-        }
+        self.devices
+            .handle(WindowEvent::Focused(false), &mut self.ui);
+        self.is_hidden = true;
+        let outcome = graphics::close(&mut self.scenery.engine, event_loop);
+        self.end_on_error(event_loop, outcome);
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        graphics::end(&mut self.scenery.engine);
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
@@ -230,23 +295,7 @@ impl ApplicationHandler<Event> for Window<'_> {
         if matches!(context, GraphicsContext::Initialized(graphics) if graphics.window.id() != id) {
             return;
         }
-        let mut outcome = Ok(());
-        match event {
-            WindowEvent::RedrawRequested if self.is_resized => {}
-            WindowEvent::RedrawRequested => outcome = self.draw(),
-            WindowEvent::Resized(size) => outcome = self.resize(size),
-            WindowEvent::Occluded(hidden) => self.is_hidden = hidden,
-            WindowEvent::CloseRequested => self.ui.handle(Event::Close),
-            event => {
-                if let WindowEvent::Focused(focused) = event {
-                    self.has_focus = focused;
-                }
-                self.devices.handle(event, &mut self.ui);
-            }
-        }
-        if self.ui.needs_paint() && !self.is_hidden {
-            self.rest = Duration::ZERO;
-        }
+        let outcome = self.handle(event);
         self.end_on_error(event_loop, outcome);
     }
 
@@ -254,16 +303,26 @@ impl ApplicationHandler<Event> for Window<'_> {
         if let DeviceEvent::MouseMotion { delta: (x, y) } = event
             && self.has_focus
         {
-            self.ui.handle(Event::MouseMotion(Vec2::new(x as f32, y as f32)));
+            self.ui
+                .handle(Event::MouseMotion(Vec2::new(x as f32, y as f32)));
         }
     }
 
-    /// Every window on the machine hears a gamepad, and only the one in front is meant.
-    fn user_event(&mut self, _: &ActiveEventLoop, event: Event) {
-        if self.has_focus {
-            self.ui.handle(event);
-            self.rest = Duration::ZERO;
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, signal: Signal) {
+        let mut outcome = Ok(());
+        match signal {
+            Signal::Insets(insets) if insets != self.insets => {
+                self.insets = insets;
+                outcome = self.fit();
+            }
+            // Every window on the machine hears a gamepad, and only the one in front is meant.
+            Signal::Pad(event) if self.has_focus => self.ui.handle(event),
+            Signal::Insets(_) | Signal::Pad(_) => {}
+            Signal::Window(event) => outcome = self.handle(event),
+            Signal::Suspend => self.suspended(event_loop),
+            Signal::Resume => self.resumed(event_loop),
         }
+        self.end_on_error(event_loop, outcome);
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {

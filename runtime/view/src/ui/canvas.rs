@@ -12,10 +12,10 @@ use fyrox::material::{Material, MaterialResource};
 use fyrox::resource::texture::TextureResource;
 use kumpu_frame::{Color, Vec2};
 
-use super::Rect;
 use super::text::fonts::Fonts;
 use super::text::glyphs::Atlas;
 use super::text::{self, Glyph};
+use super::{Area, Rect};
 use crate::convert;
 use crate::picture::{Picture, Pictures};
 
@@ -36,8 +36,7 @@ pub struct Canvas<'a> {
     atlas: &'a mut Atlas,
     fonts: &'a Fonts,
     pictures: &'a mut Pictures,
-    /// Pixels in a UI unit.
-    scale: f32,
+    pub area: Area,
     sheet: Sheet,
     clip: Rect,
     /// Multiplies the opacity of all that is drawn.
@@ -52,11 +51,21 @@ impl<'a> Canvas<'a> {
         atlas: &'a mut Atlas,
         fonts: &'a Fonts,
         pictures: &'a mut Pictures,
-        scale: f32,
+        area: Area,
     ) -> Self {
         atlas.make_room();
         let (sheet, clip) = (Sheet::Page(0), Rect::default());
-        Self { target, atlas, fonts, pictures, scale, sheet, clip, opacity: 1.0, grey: false }
+        Self {
+            target,
+            atlas,
+            fonts,
+            pictures,
+            area,
+            sheet,
+            clip,
+            opacity: 1.0,
+            grey: false,
+        }
     }
 
     pub fn finish(mut self) {
@@ -82,27 +91,39 @@ impl<'a> Canvas<'a> {
     /// A border that lies inside `rect`.
     pub fn stroke(&mut self, rect: Rect, radius: f32, width: f32, color: Color) {
         if width > 0.0 {
-            let width = (width * self.scale).round().max(1.0);
-            let loops = [(width + 0.5, false), (width - 0.5, true), (0.5, true), (-0.5, false)];
+            let width = (width * self.area.scale).round().max(1.0);
+            let loops = [
+                (width + 0.5, false),
+                (width - 0.5, true),
+                (0.5, true),
+                (-0.5, false),
+            ];
             self.loops(rect, radius, color, &loops);
         }
     }
 
     pub fn disc(&mut self, center: Vec2, radius: f32, color: Color) {
-        self.fill(Rect::around(center, Vec2::splat(2.0 * radius)), radius, color);
+        self.fill(
+            Rect::around(center, Vec2::splat(2.0 * radius)),
+            radius,
+            color,
+        );
     }
 
     pub fn line(&mut self, from: Vec2, to: Vec2, width: f32, color: Color) {
         self.use_atlas();
         let side = (to - from).normalize_or_zero().perp();
-        let half = (width * self.scale / 2.0).max(0.5);
+        let half = (width * self.area.scale / 2.0).max(0.5);
         let first = self.target.last_vertex_index();
-        for (away, solid) in
-            [(-half - 0.5, false), (0.5 - half, true), (half - 0.5, true), (half + 0.5, false)]
-        {
+        for (away, solid) in [
+            (-half - 0.5, false),
+            (0.5 - half, true),
+            (half - 0.5, true),
+            (half + 0.5, false),
+        ] {
             for end in [from, to] {
                 self.vertex(
-                    end * self.scale + side * away,
+                    self.area.to_pixels(end) + side * away,
                     self.atlas.white(),
                     self.ink(color, solid),
                 );
@@ -125,9 +146,12 @@ impl<'a> Canvas<'a> {
 
     fn sprites(&mut self, line: &[Glyph], mut pen: Vec2, em: f32, [letters, emoji]: [Color; 2]) {
         for glyph in text::left_to_right(line) {
-            let origin = (pen + glyph.offset * em) * self.scale;
+            let origin = self.area.to_pixels(pen + glyph.offset * em);
             pen.x += glyph.advance * em;
-            if let Some(sprite) = self.atlas.sprite(self.fonts, glyph, em * self.scale, origin) {
+            if let Some(sprite) = self
+                .atlas
+                .sprite(self.fonts, glyph, em * self.area.scale, origin)
+            {
                 self.use_sheet(Sheet::Page(sprite.page));
                 let color = if sprite.colored { emoji } else { letters };
                 self.quad(sprite.rect, 0.0, sprite.source, color);
@@ -137,23 +161,39 @@ impl<'a> Canvas<'a> {
 
     /// As large as fits in `room`, in the middle of it.
     pub fn picture(&mut self, picture: &Picture, room: Rect, angle: f32, tint: Color) {
-        let size = (picture.size * (room.size() / picture.size).min_element() * self.scale).round();
+        let size =
+            (picture.size * (room.size() / picture.size).min_element() * self.area.scale).round();
         if let Some(texture) = self.pictures.texture(picture, size) {
             self.use_sheet(Sheet::Picture(texture));
-            let rect = Rect::new((room.center() * self.scale - size / 2.0).round(), size);
+            let rect = Rect::new(
+                (self.area.to_pixels(room.center()) - size / 2.0).round(),
+                size,
+            );
             self.quad(rect, angle, Rect::new(Vec2::ZERO, Vec2::ONE), tint);
         }
     }
 
     /// A texture that OpenGL drew, with its first row at the bottom.
-    pub fn backdrop(&mut self, texture: TextureResource, screen: Rect) {
-        self.clip_to(screen);
+    pub fn backdrop(&mut self, texture: TextureResource) {
+        let window = self.area.window();
+        self.clip_to(window);
         self.use_sheet(Sheet::Picture(texture));
-        self.quad(self.snapped(screen), 0.0, Rect { min: Vec2::Y, max: Vec2::X }, Color([255; 4]));
+        self.quad(
+            self.snapped(window),
+            0.0,
+            Rect {
+                min: Vec2::Y,
+                max: Vec2::X,
+            },
+            Color([255; 4]),
+        );
     }
 
     fn snapped(&self, rect: Rect) -> Rect {
-        Rect { min: (rect.min * self.scale).round(), max: (rect.max * self.scale).round() }
+        Rect {
+            min: self.area.to_pixels(rect.min).round(),
+            max: self.area.to_pixels(rect.max).round(),
+        }
     }
 
     /// Joins outlines of a rounded rectangle, each some pixels inside its edge and either solid or
@@ -170,13 +210,19 @@ impl<'a> Canvas<'a> {
             return None;
         }
         self.use_atlas();
-        let radius = (radius * self.scale).min(rect.size().min_element() / 2.0).max(0.0);
+        let radius = (radius * self.area.scale)
+            .min(rect.size().min_element() / 2.0)
+            .max(0.0);
         let steps = (radius.sqrt() * 1.5).ceil().clamp(1.0, 32.0) as u32;
         let (first, count) = (self.target.last_vertex_index(), 4 * (steps + 1));
         let turn = Vec2::from_angle(FRAC_PI_2 / steps as f32);
         for &(inset, solid) in loops {
             let ink = self.ink(color, solid);
-            let radius = if radius > 0.0 { (radius - inset).max(0.0) } else { 0.0 };
+            let radius = if radius > 0.0 {
+                (radius - inset).max(0.0)
+            } else {
+                0.0
+            };
             let centers = rect.inset(inset + radius);
             for start in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
                 let center = centers.center() + (start + start.perp()) * centers.size() / 2.0;
@@ -207,7 +253,11 @@ impl<'a> Canvas<'a> {
     }
 
     fn ink(&self, Color([red, green, blue, alpha]): Color, solid: bool) -> Color {
-        let alpha = if solid { (f32::from(alpha) * self.opacity) as u8 } else { 0 };
+        let alpha = if solid {
+            (f32::from(alpha) * self.opacity) as u8
+        } else {
+            0
+        };
         let color = Color([red, green, blue, alpha]);
         if !self.grey {
             return color;
@@ -251,7 +301,8 @@ impl<'a> Canvas<'a> {
         let clip = self.snapped(self.clip);
         let size = clip.size().max(Vec2::ZERO);
         let clip = math::Rect::new(clip.min.x, clip.min.y, size.x, size.y);
-        self.target.commit(clip, Brush::default(), texture, &MATERIAL, None);
+        self.target
+            .commit(clip, Brush::default(), texture, &MATERIAL, None);
     }
 }
 

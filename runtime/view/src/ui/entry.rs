@@ -19,7 +19,9 @@ impl Draft {
     /// Shows the draft in a new tree, unless that has new text of its own for the entry.
     pub fn carry_into(mut self, tree: &mut Tree) -> Option<Self> {
         let index = tree.live(self.id)?;
-        let Kind::Entry { text, .. } = &mut tree.nodes[index].widget.kind else { return None };
+        let Kind::Entry { text, .. } = &mut tree.nodes[index].widget.kind else {
+            return None;
+        };
         if text.text != self.given && text.text != self.text {
             self.text.clone_from(&text.text);
             self.caret = self.text.len();
@@ -29,28 +31,44 @@ impl Draft {
     }
 
     fn before_caret(&self) -> usize {
-        self.text[..self.caret].grapheme_indices(true).next_back().map_or(0, |(byte, _)| byte)
+        self.text[..self.caret]
+            .grapheme_indices(true)
+            .next_back()
+            .map_or(0, |(byte, _)| byte)
     }
 
     fn after_caret(&self) -> usize {
-        self.caret + self.text[self.caret..].graphemes(true).next().map_or(0, str::len)
+        self.caret
+            + self.text[self.caret..]
+                .graphemes(true)
+                .next()
+                .map_or(0, str::len)
     }
 }
 
 impl Ui {
-    /// Whether an entry is being typed in, so that the system should offer its keyboard.
-    pub fn is_typing(&self) -> bool {
-        self.draft.is_some()
+    /// While an entry is being typed in, the system should offer its keyboard. The number is new
+    /// with each tap on an entry, because the player may have put the keyboard away.
+    pub fn typing(&self) -> Option<u64> {
+        self.draft.as_ref().map(|_| self.drafts)
     }
 
     /// What a key or an input method wrote.
     pub fn type_text(&mut self, typed: &str) {
         let Some(draft) = &self.draft else { return };
-        let kind = self.tree.live(draft.id).map(|index| &self.tree.nodes[index].widget.kind);
-        let Some(&Kind::Entry { max_chars, .. }) = kind else { return };
+        let kind = self
+            .tree
+            .live(draft.id)
+            .map(|index| &self.tree.nodes[index].widget.kind);
+        let Some(&Kind::Entry { max_chars, .. }) = kind else {
+            return;
+        };
         let room = (max_chars as usize).saturating_sub(draft.text.chars().count());
-        let typed: String =
-            typed.chars().filter(|letter| !letter.is_control()).take(room).collect();
+        let typed: String = typed
+            .chars()
+            .filter(|letter| !letter.is_control())
+            .take(room)
+            .collect();
         self.replace(draft.caret..draft.caret, &typed);
     }
 
@@ -64,6 +82,7 @@ impl Ui {
         let past = |byte, tap: Vec2| start + (shaped.distance_to(byte) + 0.25) * text.size > tap.x;
         let mut places = text.text.grapheme_indices(true).map(|(byte, _)| byte);
         let caret = tap.and_then(|tap| places.find(|&byte| past(byte, tap)));
+        self.drafts += 1;
         self.draft = Some(Draft {
             id: node.widget.id,
             caret: caret.unwrap_or(text.text.len()),
@@ -74,7 +93,9 @@ impl Ui {
 
     /// Whether an entry takes the key.
     pub(super) fn edit_key(&mut self, key: &str) -> bool {
-        let Some(draft) = &mut self.draft else { return false };
+        let Some(draft) = &mut self.draft else {
+            return false;
+        };
         let (id, caret) = (draft.id, draft.caret);
         let (before, after) = (draft.before_caret(), draft.after_caret());
         self.needs_paint = true;
@@ -96,7 +117,9 @@ impl Ui {
             }
             // Letters come as text. Function keys, the mouse and a pad go on working.
             _ => {
-                let is_function = key.strip_prefix('f').is_some_and(|n| n.parse::<u8>().is_ok());
+                let is_function = key
+                    .strip_prefix('f')
+                    .is_some_and(|n| n.parse::<u8>().is_ok());
                 return !(is_function || key.starts_with("pad_") || key.starts_with("mouse_"));
             }
         }

@@ -9,7 +9,10 @@ pub struct Rect {
 
 impl Rect {
     pub fn new(min: Vec2, size: Vec2) -> Self {
-        Self { min, max: min + size }
+        Self {
+            min,
+            max: min + size,
+        }
     }
 
     pub fn around(center: Vec2, size: Vec2) -> Self {
@@ -38,10 +41,16 @@ impl Rect {
     }
 
     pub fn moved(self, by: Vec2) -> Self {
-        Self { min: self.min + by, max: self.max + by }
+        Self {
+            min: self.min + by,
+            max: self.max + by,
+        }
     }
 
     pub fn overlap(self, other: Self) -> Self {
-        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+        Self {
+            min: self.min.max(other.min),
+            max: self.max.min(other.max),
+        }
     }
 }

@@ -7,7 +7,7 @@ pub struct Chrome {
     pub title: String,
     pub captured: bool,
     pub hovering: bool,
-    pub typing: bool,
+    pub typing: Option<u64>,
 }
 
 impl Chrome {
@@ -18,16 +18,24 @@ impl Chrome {
             window.set_title(&new.title.replace(char::is_control, " "));
         }
         if new.hovering != self.hovering {
-            window.set_cursor(if new.hovering { CursorIcon::Pointer } else { CursorIcon::Default });
+            window.set_cursor(if new.hovering {
+                CursorIcon::Pointer
+            } else {
+                CursorIcon::Default
+            });
         }
         if new.typing != self.typing {
-            window.set_ime_allowed(new.typing);
+            window.set_ime_allowed(new.typing.is_some());
         }
         if new.captured != self.captured {
             window.set_cursor_visible(!new.captured);
             // Each system has only one of the two ways to hold the mouse.
             let grab = |mode| {
-                window.set_cursor_grab(if new.captured { mode } else { CursorGrabMode::None })
+                window.set_cursor_grab(if new.captured {
+                    mode
+                } else {
+                    CursorGrabMode::None
+                })
             };
             if let Err(error) =
                 grab(CursorGrabMode::Locked).or_else(|_| grab(CursorGrabMode::Confined))

@@ -21,8 +21,8 @@ pub struct Devices {
 
 impl Devices {
     pub fn handle(&mut self, event: WindowEvent, ui: &mut Ui) {
-        let scale = ui.scale();
-        let units = |at: PhysicalPosition<f64>| Vec2::new(at.x as f32, at.y as f32) / scale;
+        let area = ui.area();
+        let units = |at: PhysicalPosition<f64>| area.to_units(Vec2::new(at.x as f32, at.y as f32));
         match event {
             WindowEvent::CursorMoved { position, .. } if !self.captured => {
                 self.mouse = units(position);
@@ -37,7 +37,9 @@ impl Devices {
             }
             WindowEvent::MouseWheel { delta, .. } => ui.handle(Event::Wheel(match delta {
                 MouseScrollDelta::LineDelta(_, lines) => lines,
-                MouseScrollDelta::PixelDelta(pixels) => units(pixels).y / UNITS_IN_A_CLICK,
+                MouseScrollDelta::PixelDelta(pixels) => {
+                    pixels.y as f32 / area.scale / UNITS_IN_A_CLICK
+                }
             })),
             WindowEvent::Touch(touch) => {
                 let phase = match touch.phase {
@@ -47,9 +49,17 @@ impl Devices {
                     TouchPhase::Cancelled => Phase::Cancel,
                 };
                 let id = touch.id.saturating_add(1);
-                ui.handle(Event::Pointer { id, phase, position: units(touch.location) });
+                ui.handle(Event::Pointer {
+                    id,
+                    phase,
+                    position: units(touch.location),
+                });
             }
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => key(event, ui),
+            WindowEvent::KeyboardInput {
+                event,
+                is_synthetic: false,
+                ..
+            } => key(event, ui),
             WindowEvent::Ime(Ime::Commit(text)) => ui.type_text(&text),
             WindowEvent::Focused(false) => {
                 if self.mouse_is_down {
@@ -70,12 +80,19 @@ impl Devices {
             MouseButton::Middle => "mouse_middle",
             _ => return,
         };
-        ui.handle(Event::Button { name: name.into(), down });
+        ui.handle(Event::Button {
+            name: name.into(),
+            down,
+        });
     }
 
     fn point(&mut self, phase: Phase, ui: &mut Ui) {
         self.mouse_is_down = matches!(phase, Phase::Down | Phase::Move);
-        ui.handle(Event::Pointer { id: 0, phase, position: self.mouse });
+        ui.handle(Event::Pointer {
+            id: 0,
+            phase,
+            position: self.mouse,
+        });
     }
 }
 
@@ -92,9 +109,10 @@ fn key(event: KeyEvent, ui: &mut Ui) {
     };
     match name {
         Some(name) if event.repeat => ui.repeat(name),
-        Some(name) => {
-            ui.handle(Event::Button { name: name.into(), down: event.state.is_pressed() })
-        }
+        Some(name) => ui.handle(Event::Button {
+            name: name.into(),
+            down: event.state.is_pressed(),
+        }),
         None => {}
     }
 }
@@ -107,6 +125,11 @@ fn key_name(code: KeyCode) -> Option<&'static str> {
         KeyCode::AltLeft | KeyCode::AltRight => "alt".into(),
         _ => format!("{code:?}").to_lowercase().replace("page", "page_"),
     };
-    let short = ["key", "digit", "arrow", "numpad"].iter().find_map(|kind| name.strip_prefix(kind));
-    BUTTONS.iter().copied().find(|&known| known == short.unwrap_or(&name))
+    let short = ["key", "digit", "arrow", "numpad"]
+        .iter()
+        .find_map(|kind| name.strip_prefix(kind));
+    BUTTONS
+        .iter()
+        .copied()
+        .find(|&known| known == short.unwrap_or(&name))
 }

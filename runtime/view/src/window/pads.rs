@@ -4,6 +4,8 @@ use fyrox::event_loop::EventLoopProxy;
 use gilrs::{Axis, Button, EventType, Gilrs};
 use kumpu_frame::{Event, Vec2};
 
+use super::Signal;
+
 const NAMES: [(Button, &str); 16] = [
     (Button::South, "pad_a"),
     (Button::East, "pad_b"),
@@ -23,15 +25,17 @@ const NAMES: [(Button, &str); 16] = [
     (Button::DPadRight, "pad_right"),
 ];
 
-pub fn listen(window: EventLoopProxy<Event>) {
+pub fn listen(window: EventLoopProxy<Signal>) {
     std::thread::spawn(move || {
         let mut pads = match Gilrs::new() {
             Ok(pads) => pads,
             Err(error) => return tracing::debug!("no gamepads: {error}"),
         };
         loop {
-            let event = pads.next_event_blocking(None).and_then(|event| translate(&pads, event));
-            if event.is_some_and(|event| window.send_event(event).is_err()) {
+            let event = pads
+                .next_event_blocking(None)
+                .and_then(|event| translate(&pads, event));
+            if event.is_some_and(|event| window.send_event(Signal::Pad(event)).is_err()) {
                 return;
             }
         }
@@ -41,11 +45,17 @@ pub fn listen(window: EventLoopProxy<Event>) {
 fn translate(pads: &Gilrs, event: gilrs::Event) -> Option<Event> {
     let button = |button, down| {
         let (_, name) = NAMES.iter().find(|(known, _)| *known == button)?;
-        Some(Event::Button { name: (*name).into(), down })
+        Some(Event::Button {
+            name: (*name).into(),
+            down,
+        })
     };
     let stick = |right, axes: [Axis; 2]| {
         let value = Vec2::from(axes.map(|axis| pads.gamepad(event.id).value(axis)));
-        Some(Event::Stick { right, value: value.clamp_length_max(1.0) })
+        Some(Event::Stick {
+            right,
+            value: value.clamp_length_max(1.0),
+        })
     };
     match event.event {
         EventType::ButtonPressed(which, _) => button(which, true),

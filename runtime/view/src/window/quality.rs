@@ -12,7 +12,7 @@ const FEW_PIXELS: f32 = 800.0 * 500.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quality {
-    /// No shadows or smoothing, fewer pixels in a large window, and at most 30 frames a second.
+    /// For a cheap phone: no shadows or smoothing, and fewer pixels in a large window.
     Low,
     High,
 }
@@ -29,18 +29,51 @@ impl FromStr for Quality {
     }
 }
 
-impl Quality {
-    /// Low where the processor does the drawing.
-    pub(super) fn for_renderer(renderer: &Renderer) -> Self {
-        let server = renderer.graphics_server().as_any().downcast_ref::<GlGraphicsServer>();
-        // SAFETY: the renderer's context is current on this thread, and this only reads a name.
-        let name = server.map(|server| unsafe { server.gl.get_parameter_string(glow::RENDERER) });
-        let name = name.unwrap_or_default().to_lowercase();
-        tracing::debug!("drawing with {name}");
-        let software = ["llvmpipe", "softpipe", "swiftshader", "software", "basic render"];
-        if software.iter().any(|word| name.contains(word)) { Self::Low } else { Self::High }
+/// The OpenGL that a window got.
+#[derive(Debug, Default)]
+pub struct Driver {
+    pub renderer: String,
+    /// OpenGL ES, as on a phone.
+    pub is_embedded: bool,
+}
+
+impl Driver {
+    pub(super) fn of(renderer: &Renderer) -> Self {
+        let server = renderer
+            .graphics_server()
+            .as_any()
+            .downcast_ref::<GlGraphicsServer>();
+        server.map_or_else(Self::default, |server| Self {
+            // SAFETY: the renderer's context is current on this thread, and this only reads a name.
+            renderer: unsafe { server.gl.get_parameter_string(glow::RENDERER) },
+            is_embedded: server.gl.version().is_embedded,
+        })
     }
 
+    /// Whether the processor does the drawing.
+    pub(super) fn is_software(&self) -> bool {
+        let names = [
+            "llvmpipe",
+            "softpipe",
+            "swiftshader",
+            "software",
+            "basic render",
+        ];
+        names
+            .iter()
+            .any(|name| self.renderer.to_lowercase().contains(name))
+    }
+
+    pub fn quality(&self) -> Quality {
+        if self.is_embedded || self.is_software() {
+            Quality::Low
+        } else {
+            Quality::High
+        }
+    }
+}
+
+impl Quality {
     /// A texture to draw the world into, if a window of this size has too many pixels.
     pub(super) fn small_world(self, size: [u32; 2]) -> Option<TextureResource> {
         let scale = (FEW_PIXELS / (size[0] as f32 * size[1] as f32)).sqrt();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::Ui;
+use crate::{Rect, Ui};
 
 pub struct WidgetsFile {
     path: PathBuf,
@@ -13,13 +13,17 @@ pub struct WidgetsFile {
 
 impl WidgetsFile {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, written: String::new() }
+        Self {
+            path,
+            written: String::new(),
+        }
     }
 
     pub fn update(&mut self, ui: &Ui) -> Result<(), crate::Error> {
         let widgets = ui.shown().into_iter().map(|shown| {
-            let [corner, size] =
-                [shown.rect.min, shown.rect.size()].map(|it| (it * ui.scale()).round().as_ivec2());
+            let Rect { min, max } = shown.rect;
+            let [corner, end] = [min, max].map(|it| ui.area().to_pixels(it).round().as_ivec2());
+            let size = end.saturating_sub(corner);
             json!({
                 "kind": shown.kind, "name": shown.name.as_deref(), "label": shown.label,
                 "enabled": shown.enabled, "focused": shown.focused,

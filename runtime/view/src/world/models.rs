@@ -33,7 +33,12 @@ pub struct Models {
 
 impl Models {
     pub fn new(library: Library) -> Self {
-        Self { library, entries: FxHashMap::default(), version: None, revision: 0 }
+        Self {
+            library,
+            entries: FxHashMap::default(),
+            version: None,
+            revision: 0,
+        }
     }
 
     /// Follows the game to a new version, and takes in what has finished loading.
@@ -41,15 +46,25 @@ impl Models {
         if self.version.replace(files.hash()) != Some(files.hash()) {
             let changed = self.library.switch(files.files());
             self.entries.retain(|path, _| files.get(path).is_some());
-            for (_, entry) in self.entries.iter_mut().filter(|(path, _)| changed.contains(&***path))
+            for (_, entry) in self
+                .entries
+                .iter_mut()
+                .filter(|(path, _)| changed.contains(&***path))
             {
-                *entry = Entry { loaded: entry.loaded.take(), ..Entry::default() };
+                *entry = Entry {
+                    loaded: entry.loaded.take(),
+                    ..Entry::default()
+                };
             }
             self.revision += 1;
         }
         for (path, entry) in &mut self.entries {
-            let Some(model) = entry.loading.clone() else { continue };
-            let Some(outcome) = kumpu_scene::loaded(path, &model) else { continue };
+            let Some(model) = entry.loading.clone() else {
+                continue;
+            };
+            let Some(outcome) = kumpu_scene::loaded(path, &model) else {
+                continue;
+            };
             let parts = outcome.and_then(|()| {
                 guarded(|| Ok(Parts::new(model.clone()))).map_err(|why| Problem::new(&**path, why))
             });

@@ -3,13 +3,21 @@ use kumpu_frame::*;
 use crate::screen::*;
 
 fn entry(text: &str) -> Widget {
-    widget(1, Kind::Entry { text: string(text), hint: "Name".into(), max_chars: 8 }, [])
+    widget(
+        1,
+        Kind::Entry {
+            text: string(text),
+            hint: "Name".into(),
+            max_chars: 8,
+        },
+        [],
+    )
 }
 
 fn typing_in(text: &str) -> Screen {
     let mut screen = Screen::modal(entry(text));
     screen.keys("down enter");
-    assert!(screen.ui.is_typing());
+    assert!(screen.ui.typing().is_some());
     screen
 }
 
@@ -23,7 +31,10 @@ fn typing_takes_the_keyboard_until_enter() {
     screen.ui.type_text("u");
     screen.keys("u f1 enter u");
     let [f1, u] = [stroke("f1"), stroke("u")];
-    assert_eq!(screen.events(), [&[edit("Anu")], &f1[..], &[act(1, Action::Press)], &u].concat());
+    assert_eq!(
+        screen.events(),
+        [&[edit("Anu")], &f1[..], &[act(1, Action::Press)], &u].concat()
+    );
 }
 
 #[test]
@@ -59,5 +70,5 @@ fn a_tap_puts_the_caret_where_it_falls_and_a_tap_elsewhere_ends_typing() {
     screen.ui.type_text("x");
     assert_eq!(screen.events(), [edit("mmxmm")]);
     screen.tap_at(Vec2::ZERO);
-    assert!(!screen.ui.is_typing());
+    assert_eq!(screen.ui.typing(), None);
 }

@@ -1,11 +1,15 @@
-//! The UI and the world of a window, with no screen and no sound card.
+//! The UI and the world of a window. Only `live` and its users need a screen, which is Xvfb.
 
 mod entry;
 mod files;
 mod focus;
 mod layout;
+#[cfg(target_os = "linux")]
+mod live;
 mod models;
 mod painting;
+#[cfg(target_os = "linux")]
+mod phone;
 mod screen;
 mod sounds;
 mod touch;
