@@ -2,7 +2,7 @@
 
 ---A screen of the shell: what `scripts/shell/NAME.lua` returns. It is called in each frame that it
 ---shows in. A game on this device replaces a screen by having a file of the same name: `menu`,
----`join`, `find`, `connecting`, `download`, `lobby`, `playing`, `trouble`, `banner` or `overlay`.
+---`join`, `find`, `connecting`, `download`, `lobby`, `playing`, `replay`, `trouble`, `banner` or `overlay`.
 ---It may replace `parts`, which holds the colours and the buttons, and the pictures in
 ---`assets/shell/` too. A downloaded game replaces nothing.
 ---@alias ShellScreen fun(shell: Shell): Child
@@ -20,6 +20,8 @@
 ---@field can_restart boolean Whether `restart` is offered with `problem`.
 ---@field error ShellProblem? The newest script error, until `close_error` or a new version.
 ---@field reconnecting boolean The host has been silent for a while.
+---@field replay { position: number, length: number, paused: boolean }? While a recording plays. In seconds.
+---@field rewindable number How many seconds `rewind` can go back. 0 except on a host.
 ---@field overlay ShellOverlay? While the F1 overlay is open.
 ---@field screen { width: number, height: number, portrait: boolean } In UI units.
 ---@field memory table Plain data that is kept across reloads. `page` is `"join"`, `"find"`, or nil for the menu.
@@ -65,6 +67,18 @@ function Shell:leave() end
 
 ---Restarts the match under the version that was refused.
 function Shell:restart() end
+
+---Stops a replay, or lets it go on.
+---@param on boolean
+function Shell:pause(on) end
+
+---Moves a replay to a time from its start.
+---@param seconds number
+function Shell:seek(seconds) end
+
+---Takes the live match back, for everyone. For the host.
+---@param seconds number
+function Shell:rewind(seconds) end
 
 ---Clears `trouble`.
 function Shell:dismiss() end

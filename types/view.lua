@@ -3,7 +3,7 @@
 ---What `scripts/view.lua` returns. It runs on each screen, and reads the match but never writes it.
 ---In each frame the order is: presses of widgets, `input`, `on`, `update`, `ui`.
 ---@class View
----@field state? table Declares `game.memory`, which is kept across reloads.
+---@field state? table Declares `game.memory`, which is kept across reloads. A rewind, or a seek back in a replay, clears it.
 ---@field theme? Theme
 ---@field input? fun(game: ViewGame, controls: Controls): table? Returns values for `rules.input`.
 ---@field on? table<string, fun(game: ViewGame, ...)> A handler for each event that the rules emit.

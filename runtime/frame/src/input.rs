@@ -15,7 +15,11 @@ pub struct Input {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     /// A finger, or the mouse with its left button as `id` 0.
-    Pointer { id: u64, phase: Phase, position: Vec2 },
+    Pointer {
+        id: u64,
+        phase: Phase,
+        position: Vec2,
+    },
     /// Where the mouse is, with or without a button down.
     Hover(Vec2),
     /// The mouse's own motion, also while it is captured.
@@ -24,14 +28,26 @@ pub enum Event {
     /// A key by its place on the keyboard (`a`, `1`, `space`, `left`, `shift`, `enter`, `escape`,
     /// `backspace`, `f1`), a mouse button (`mouse_left`, `mouse_right`, `mouse_middle`) or a pad
     /// button (`pad_a`, `pad_b`, `pad_x`, `pad_y`, `pad_l1`, `pad_r2`, `pad_start`, `pad_up`).
-    Button { name: Arc<str>, down: bool },
+    Button {
+        name: Arc<str>,
+        down: bool,
+    },
     /// A pad's stick, with x to the right and y up, less its dead zone.
-    Stick { right: bool, value: Vec2 },
+    Stick {
+        right: bool,
+        value: Vec2,
+    },
     /// The window lost the keyboard: nothing is held any more.
     Blur,
-    Widget { id: WidgetId, action: Action },
+    Widget {
+        id: WidgetId,
+        action: Action,
+    },
     /// A file that could not be drawn or played, in words for the author.
-    Problem { file: String, message: String },
+    Problem {
+        file: String,
+        message: String,
+    },
     /// The player closed the window.
     Close,
 }

@@ -43,23 +43,49 @@ pub enum Kind {
     Stack,
     Row,
     Column,
-    Grid { columns: u16 },
+    Grid {
+        columns: u16,
+    },
     /// A column that scrolls by wheel, drag and focus.
     List,
     /// Never markup. It wraps at its width.
     Text(Text),
     /// An SVG, PNG or JPEG that keeps its proportions, turned clockwise by `angle`.
-    Image { path: Arc<str>, tint: Color, angle: f32 },
+    Image {
+        path: Arc<str>,
+        tint: Color,
+        angle: f32,
+    },
     /// Lays its children out as a row.
     Button,
     /// `value` runs from 0 to 1. Children lie on top, as in a stack.
-    Bar { value: f32, color: Color },
-    Slider { value: f32, min: f32, max: f32, color: Color },
-    Toggle { on: bool, color: Color },
-    Entry { text: Text, hint: String, max_chars: u32 },
-    Stick { color: Color },
+    Bar {
+        value: f32,
+        color: Color,
+    },
+    Slider {
+        value: f32,
+        min: f32,
+        max: f32,
+        color: Color,
+    },
+    Toggle {
+        on: bool,
+        color: Color,
+    },
+    Entry {
+        text: Text,
+        hint: String,
+        max_chars: u32,
+    },
+    Stick {
+        color: Color,
+    },
     /// A line through `values`, each from 0 to 1.
-    Graph { values: Vec<f32>, color: Color },
+    Graph {
+        values: Vec<f32>,
+        color: Color,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

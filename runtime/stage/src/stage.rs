@@ -28,6 +28,8 @@ use crate::{Play, Wishes};
 
 /// After a stall or a sleep, what a view animates goes on from where it was.
 const LONGEST_STEP: Duration = Duration::from_millis(250);
+/// In seconds. A guest's clock may step back by less as it finds its place.
+const SHORTEST_REWIND: f64 = 1.0;
 /// Enough for each of a new view's handlers to have run once.
 const TRIAL_FRAMES: u8 = 2;
 
@@ -43,6 +45,7 @@ pub struct Stage {
     loaded: Option<(Hash, Arc<Schema>)>,
     last_draw: Option<Duration>,
     dt: f32,
+    match_time: f64,
     output: Vec<Output>,
 }
 
@@ -57,6 +60,7 @@ impl Stage {
             loaded: None,
             last_draw: None,
             dt: 0.0,
+            match_time: 0.0,
             output: Vec::new(),
         }
     }
@@ -81,6 +85,10 @@ impl Stage {
         self.dt = step.min(LONGEST_STEP).as_secs_f32();
         self.set.begin(play, self.dt);
         self.follow(play);
+        let time = play.sight.state.borrow().time;
+        if std::mem::replace(&mut self.match_time, time) > time + SHORTEST_REWIND {
+            self.forget_the_future(play);
+        }
         self.run(play);
         self.settle_trial(play);
 
@@ -202,6 +210,19 @@ impl Stage {
         self.panel.clear();
         self.script = old.and_then(|old| {
             Script::load(&old.version, play.schema, &self.options, &self.set, Some(&old)).ok()
+        });
+    }
+
+    /// After a rewind or a seek, what the view remembers has not happened yet: a time to wait for in
+    /// its memory would be far off.
+    fn forget_the_future(&mut self, play: Play) {
+        self.collect_output();
+        self.panel.clear();
+        self.set.effects.take();
+        self.set.visuals.take();
+        self.spare = None;
+        self.script = self.script.take().and_then(|old| {
+            Script::load(&old.version, play.schema, &self.options, &self.set, None).ok()
         });
     }
 

@@ -1,6 +1,7 @@
 //! The `shell` that a screen gets. It only converts: `types/shell.lua` is the reference.
 
 use std::cell::{Cell, RefCell};
+use std::mem::discriminant;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -34,6 +35,9 @@ const COMMANDS: &[(&str, [&str; 2], ReadCommand)] = &[
     ("leave", ["", ""], |_, _| Ok(Command::Leave)),
     ("restart", ["", ""], |_, _| Ok(Command::Restart)),
     ("dismiss", ["", ""], |_, _| Ok(Command::Dismiss)),
+    ("pause", ["on", ""], |on, _| on.boolean().map(Command::Pause)),
+    ("seek", ["seconds", ""], |time, _| seconds(time).map(Command::Seek)),
+    ("rewind", ["seconds", ""], |time, _| seconds(time).map(Command::Rewind)),
     ("quit", ["", ""], |_, _| Ok(Command::Quit)),
     ("link", ["lag_ms", "loss_percent"], |lag, loss| {
         Ok(Command::Link {
@@ -42,6 +46,10 @@ const COMMANDS: &[(&str, [&str; 2], ReadCommand)] = &[
         })
     }),
 ];
+
+fn seconds(field: Field) -> Read<Duration> {
+    Ok(Duration::from_secs_f32(field.number()?.max(0.0)))
+}
 
 /// The fields of `shell`.
 #[derive(Serialize)]
@@ -143,6 +151,10 @@ impl Requests {
 
     fn send(&self, command: Command) -> Read<()> {
         let mut commands = self.commands.borrow_mut();
+        // A drag or typing gives many in a slow frame, and only the last counts.
+        if matches!(command, Command::Seek(_) | Command::Link { .. } | Command::Rename(_)) {
+            commands.pop_if(|last| discriminant(last) == discriminant(&command));
+        }
         if commands.len() == MAX_COMMANDS {
             return Err(format!("the shell may send at most {MAX_COMMANDS} commands in a frame."));
         }

@@ -29,6 +29,18 @@ pub struct Status {
     pub can_restart: bool,
     /// The host has been silent for a while.
     pub reconnecting: bool,
+    /// Set in [`Step::Playing`] when the match is a recording.
+    pub replay: Option<Replay>,
+    /// How many seconds [`Command::Rewind`] can go back. Zero except on a host.
+    pub rewindable: f64,
+}
+
+/// In seconds.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Replay {
+    pub position: f64,
+    pub length: f64,
+    pub paused: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -135,6 +147,12 @@ pub enum Command {
         lag_ms: f32,
         loss_percent: f32,
     },
+    /// Stops a replay, or lets it go on.
+    Pause(bool),
+    /// Moves a replay to this time from its start.
+    Seek(Duration),
+    /// Takes the live match back by this much, for everyone.
+    Rewind(Duration),
     Quit,
 }
 

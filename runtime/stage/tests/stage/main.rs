@@ -7,6 +7,7 @@ mod game;
 mod misuse;
 mod overlay;
 mod reload;
+mod replay;
 mod shell;
 mod widgets;
 mod window;

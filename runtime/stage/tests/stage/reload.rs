@@ -60,6 +60,28 @@ fn a_match_that_starts_with_a_broken_view_is_still_seen() {
 }
 
 #[test]
+fn a_rewind_clears_what_the_view_remembers_of_the_time_that_is_undone() {
+    let mut game = Game::new(&format!(
+        "{} function view.on.blast(game, at)
+          game:effect({{ shape = 'box' }}, at, 60)
+          game:visual(game.me.ball).scale = 2
+        end",
+        counter("''")
+    ));
+    let earlier = game.running.sim.checkpoint();
+    (0..90).for_each(|_| game.running.tick(&[]));
+    game.running.tick(&["blast"]);
+    game.press("Add");
+    assert_eq!((game.texts().pop(), game.instances().len()), (Some("1".into()), 2));
+
+    game.running.sim.restore(earlier).unwrap();
+    game.step([]);
+    assert_eq!((game.texts().pop(), game.instances().len()), (Some("0".into()), 1));
+    assert_near(game.instances()[0].scale, [1.0; 3]);
+    assert_near(game.frame.world.as_ref().unwrap().camera.position, [1.0, 2.0, 3.0]);
+}
+
+#[test]
 fn a_host_can_try_a_view_before_it_takes_the_version() {
     let check = |files: &[(&str, &str)]| check_view(&version(files), &Options::default());
     assert_eq!(check(&[]), Ok(()));

@@ -34,7 +34,7 @@ return function(shell)
   if shell.lobby then
     memory.page, memory.code = nil, nil
   end
-  if name ~= "playing" then memory.paused = nil end
+  if name ~= "playing" then memory.menu = nil end
 
   return ui.stack({
     id = name,

@@ -4,6 +4,7 @@ local ui = require("kumpu.ui")
 local FAINT, RED, BLUE, GREEN, YELLOW = "#9fb0d0", "#ff8d7e", "#69bcff", "#62d26f", "#ffcf45"
 -- As many as `shell:inspect` gives at a time.
 local PAGE = 50
+local REWINDS = { 2, 5, 10, 30 }
 local MOST_ROWS, DEEPEST = 400, 12
 
 ---@type Theme
@@ -164,6 +165,25 @@ local function network(shell, overlay)
   }
 end
 
+---@param shell Shell
+---@return Child
+local function rewind(shell)
+  if shell.rewindable <= 0 then return false end
+  local row = { width = "fill", line("Rewind") }
+  for index, seconds in ipairs(REWINDS) do
+    row[index + 1] = ui.button({
+      seconds .. " s",
+      width = 58,
+      padding = 7,
+      background = "#2a3550",
+      -- The first that reaches past the start of the history goes as far as there is.
+      enabled = shell.rewindable > (REWINDS[index - 1] or 0),
+      press = function() shell:rewind(math.min(seconds, shell.rewindable)) end,
+    })
+  end
+  return ui.row(row)
+end
+
 local TABS = { { "Log", log }, { "State", state }, { "Time", time }, { "Network", network } }
 
 ---@type ShellScreen
@@ -192,6 +212,7 @@ return function(shell)
     theme = THEME,
     ui.row(tabs),
     ui.list({ id = name, width = "fill", body(shell, shell.overlay) }),
+    rewind(shell),
     ui.row({
       width = "fill",
       line("Collider outlines"),

@@ -1,5 +1,6 @@
 -- Over a running match: a button in the corner, and the menu that it opens. The match goes on.
 local parts = require("shell.parts")
+local replay = require("shell.replay")
 local seats = require("shell.seats")
 local ui = require("kumpu.ui")
 
@@ -18,7 +19,7 @@ local function menu(shell, lobby)
       height = 112,
       background = parts.GREEN,
       key = { "escape", "pad_start", "pad_b" },
-      press = function() shell.memory.paused = nil end,
+      press = function() shell.memory.menu = nil end,
     }),
   })
   return ui.stack({
@@ -34,15 +35,17 @@ end
 
 ---@type ShellScreen
 return function(shell)
+  local lobby = shell.memory.menu and shell.lobby
   return {
-    shell.memory.paused and shell.lobby and menu(shell, shell.lobby) or parts.key("menu", 60, {
+    not lobby and replay(shell),
+    lobby and menu(shell, lobby) or parts.key("menu", 60, {
       id = "Menu",
       anchor = "top-left",
       margin = 12,
       radius = 18,
       opacity = 0.8,
       key = { "escape", "pad_start" },
-      press = function() shell.memory.paused = true end,
+      press = function() shell.memory.menu = true end,
     }),
     shell.reconnecting and ui.row({
       anchor = "top",
