@@ -107,6 +107,7 @@ function kumpu.record(fields, options) end
 ---@field control? fun(game: Game, player: Player, dt: number) Each tick for each player. A guest also runs it ahead of the host for its own, so it may run several times for one tick.
 ---@field tick? fun(game: Game, dt: number) Each tick, on the host alone.
 ---@field reload? fun(game: Game) Before the first tick of a new version.
+---@field visible? fun(game: Game, player: Player, entity: Entity): boolean? Whether a player may see an entity; nil leaves it to `view_distance`. It runs for every pair in every tick, and must change nothing. A player always sees what they own.
 ---@field [string] any
 
 ---@class Rpc
@@ -196,6 +197,7 @@ function Match:route(from, to, walker) end
 ---@field ignore? Entity
 ---@field hits? integer[] The layers to look in, by default all.
 ---@field sensors? boolean Whether sensors count.
+---@field seen_by? Player On the host, puts other players and moving bodies where this player's screen had them, up to 0.5 s back. A shot that looked like a hit then is one.
 
 ---@class Hit
 ---@field entity Entity

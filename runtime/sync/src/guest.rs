@@ -1,13 +1,13 @@
 //! A peer in somebody else's match.
 
 mod clock;
-mod download;
-mod events;
+pub(crate) mod download;
+pub(crate) mod events;
 mod play;
 mod prediction;
-mod replica;
+pub(crate) mod replica;
 mod screen;
-mod track;
+pub(crate) mod track;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -19,11 +19,13 @@ use kumpu_net::{Channel, Closed, Endpoint};
 use kumpu_pack::{Problem, Version};
 use kumpu_sim::{Event, Input, Options, PlayerId, Request, Schema, Sight, Sim};
 use play::Play;
+pub use screen::Quality;
 
 use crate::lane::{Lane, decode};
 use crate::local::Local;
-use crate::notices::Notices;
+use crate::notices::{Notices, StateWatch};
 use crate::peer::derive_seed;
+use crate::replay::Recorder;
 use crate::wire::{Epoch, MAX_SEATS, ToGuest, ToHost};
 use crate::{Driver, Ending, GRACE, Lobby, Notice, Peer, Setup, Stats};
 
@@ -112,6 +114,11 @@ impl Guest {
             || (self.phase == Phase::Seated && self.play.is_starved(self.now))
     }
 
+    /// How smooth the screen has been since the last call.
+    pub fn take_quality(&mut self) -> Quality {
+        std::mem::take(&mut self.play.screen.quality)
+    }
+
     /// The match as the host last sent it, with nothing predicted.
     pub fn state(&mut self) -> Option<kumpu_sim::State> {
         let (sim, epoch) = self.game.as_ref()?;
@@ -188,7 +195,7 @@ impl Guest {
                     .for_each(|notice| self.notices.push(notice));
                 self.lobby = Some(lobby);
             }
-            Some(ToGuest::Event(event)) => self.play.events.receive(event)?,
+            Some(ToGuest::Event(event)) => self.play.events.receive(&event)?,
             Some(ToGuest::Large(payload)) => {
                 self.play.receive_large(&payload)?.iter().for_each(|got| self.lane.send(got))
             }
@@ -352,7 +359,15 @@ impl Peer for Guest {
     }
 
     fn watch_state(&mut self, every: u64) {
-        self.play.state_every = Some(every.max(1));
+        self.play.watch = StateWatch::every(every);
+    }
+
+    fn record(&mut self) {
+        self.play.recorder.get_or_insert_default();
+    }
+
+    fn take_recording(&mut self) -> Vec<u8> {
+        self.play.recorder.as_mut().map(Recorder::take).unwrap_or_default()
     }
 
     fn leave(&mut self, now: Duration) {

@@ -1,12 +1,14 @@
 //! The peer that runs the match.
 
-mod audience;
+pub(crate) mod audience;
+mod budget;
 mod feed;
-mod files;
+pub(crate) mod files;
 mod guests;
 mod reload;
+mod rewind;
 mod seats;
-mod share;
+pub(crate) mod share;
 mod tick;
 
 use std::cell::RefCell;
@@ -16,6 +18,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+use audience::{Audience, Foci};
 use guests::Remote;
 use kumpu_net::{ConnectionId, Endpoint};
 use kumpu_pack::{Problem, Version};
@@ -24,8 +27,9 @@ use seats::{Holder, Seats};
 
 use crate::blend::Before;
 use crate::local::{Bot, Local};
-use crate::notices::Notices;
+use crate::notices::{Notices, StateWatch};
 use crate::peer::derive_seed;
+use crate::replay::Recorder;
 use crate::wire::{Epoch, ToGuest};
 use crate::{Driver, Ending, Lobby, Notice, Peer, SeatWish, Setup, Stats};
 
@@ -55,7 +59,13 @@ pub struct Host {
     /// Kept only once a screen has asked for a sight.
     before: Option<Before>,
     shown: Shared,
-    state_every: Option<u64>,
+    foci: Foci,
+    history: Option<rewind::History>,
+    recorder: Option<Recorder>,
+    is_sync_test: bool,
+    /// Spent on snapshots and their acknowledgements since `script_times` was last asked.
+    replicating: Duration,
+    watch: StateWatch,
     notices: Notices,
     stats: Stats,
     has_left: bool,
@@ -85,7 +95,12 @@ impl Host {
             now,
             before: None,
             shown: Rc::new(RefCell::new(State::new(sim.schema()))),
-            state_every: None,
+            foci: Foci::default(),
+            history: None,
+            recorder: None,
+            is_sync_test: false,
+            replicating: Duration::ZERO,
+            watch: StateWatch::default(),
             notices: Notices::default(),
             stats: Stats::default(),
             has_left: false,
@@ -162,9 +177,16 @@ impl Host {
         self.announce();
     }
 
-    /// The time that each script and the physics have taken since the last call.
+    /// The time that each script, the physics and snapshots have taken since the last call.
     pub fn script_times(&mut self) -> Vec<(String, Duration)> {
-        self.sim.take_times()
+        let mut times = self.sim.take_times();
+        times.push(("snapshots".into(), std::mem::take(&mut self.replicating)));
+        times
+    }
+
+    /// From now on, rolls every tick back and runs it again. One that ends differently is an error.
+    pub fn run_sync_test(&mut self) {
+        self.is_sync_test = true;
     }
 
     /// The match itself, hidden fields included.
@@ -174,15 +196,12 @@ impl Host {
 
     /// Tells everyone of a change to the lobby, if there is one.
     fn announce(&mut self) {
-        let manifest = self.sim.version().manifest();
         let lobby = Lobby {
-            game: manifest.name.clone(),
             seats: self.seats.list(),
-            min_players: manifest.min_players,
-            max_players: manifest.max_players,
             locked: self.locked,
             started: self.next_tick.is_some(),
             problem: self.problem.clone(),
+            ..Lobby::of(self.sim.version().manifest())
         };
         if lobby != self.lobby {
             lobby.news(&self.lobby).into_iter().for_each(|notice| self.notices.push(notice));
@@ -262,11 +281,12 @@ impl Peer for Host {
         if !self.is_playing() {
             return None;
         }
-        let (share, period) = (self.share_of_tick(now), self.period());
+        let (share, period, seat) = (self.share_of_tick(now), self.period(), [self.me()]);
         let (state, before) = (self.sim.state().borrow(), self.before.get_or_insert_default());
-        let entities =
-            state.entities.iter().map(|entity| entity.at(before.motion(entity, share as f32)));
+        let audience = Audience::new(&state, &self.foci, &seat, self.sim.version().manifest());
         let mut shown = self.shown.borrow_mut();
+        let blended = |entity: &kumpu_sim::Entity| entity.at(before.motion(entity, share as f32));
+        let entities: Vec<_> = audience.entities(&shown).map(blended).collect();
         shown.follow(&state, entities);
         shown.time -= (1.0 - share) * period.as_secs_f64();
         let me = self.me().filter(|&me| state.player(me).is_some());
@@ -290,7 +310,15 @@ impl Peer for Host {
     }
 
     fn watch_state(&mut self, every: u64) {
-        self.state_every = Some(every.max(1));
+        self.watch = StateWatch::every(every);
+    }
+
+    fn record(&mut self) {
+        self.recorder.get_or_insert_default();
+    }
+
+    fn take_recording(&mut self) -> Vec<u8> {
+        self.recorder.as_mut().map(Recorder::take).unwrap_or_default()
     }
 
     fn leave(&mut self, now: Duration) {

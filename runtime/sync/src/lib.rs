@@ -11,13 +11,15 @@ mod local;
 mod name;
 mod notices;
 mod peer;
+mod replay;
 pub mod table;
 pub mod wire;
 
-pub use guest::{Guest, Shelf};
+pub use guest::{Guest, Quality, Shelf};
 pub use host::Host;
 pub use name::clean_name;
 pub use peer::{Driver, Ending, Lobby, Notice, Peer, Seat, SeatWish, Setup, Stats};
+pub use replay::Replay;
 
 /// How long a seat waits for a player whose link is down.
 pub const GRACE: std::time::Duration = std::time::Duration::from_secs(60);

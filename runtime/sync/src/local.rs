@@ -23,6 +23,8 @@ pub(crate) struct Local {
     pub bot: Option<Bot>,
     /// For the view, which only the first seat can have.
     pub events: Option<VecDeque<Event>>,
+    /// At the host, in a game where this seat does not see everything.
+    pub seen: Option<Shared>,
     for_bot: Vec<Event>,
     seed: i32,
 }
@@ -57,7 +59,7 @@ impl Local {
     pub fn new(wish: SeatWish, is_first: bool, [a, b, c, d, ..]: [u8; 32]) -> Self {
         let (player, input, requests, bot, for_bot) = Default::default();
         let (events, seed) = (is_first.then(VecDeque::new), i32::from_le_bytes([a, b, c, d]));
-        Self { wish, player, input, requests, bot, events, for_bot, seed }
+        Self { wish, player, input, requests, bot, events, seen: None, for_bot, seed }
     }
 
     /// This seat's bot under a new version. It is not in the seat until [`Local::seat_bot`].

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use kumpu_pack::Problem;
-use kumpu_sim::Output;
+use kumpu_sim::{Output, Tick};
 use rustc_hash::FxHashSet;
 
 use crate::Notice;
@@ -33,5 +33,23 @@ impl Notices {
 
     pub fn pop(&mut self) -> Option<Notice> {
         self.waiting.pop_front()
+    }
+}
+
+/// Says which snapshots `Peer::watch_state` asks for: the first from each multiple on.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct StateWatch {
+    every: Option<u64>,
+    multiples: u64,
+}
+
+impl StateWatch {
+    pub fn every(ticks: u64) -> Self {
+        Self { every: Some(ticks.max(1)), multiples: 0 }
+    }
+
+    pub fn is_due(&mut self, tick: Tick) -> bool {
+        let multiples = self.every.map_or(0, |every| tick.0 / every);
+        std::mem::replace(&mut self.multiples, multiples) < multiples
     }
 }

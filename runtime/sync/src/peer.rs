@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kumpu_net::Identity;
-use kumpu_pack::{Hash, Problem, Version};
+use kumpu_pack::{Hash, Manifest, Problem, Version};
 use kumpu_sim::{Event, Input, Options, Output, PlayerId, Request, Schema, Sight, Tick};
 use serde::{Deserialize, Serialize};
 
@@ -54,6 +54,10 @@ pub trait Peer {
     fn request(&mut self, now: Duration, request: Request);
     /// Asks for a [`Notice::State`] at each multiple of `every` ticks.
     fn watch_state(&mut self, every: u64);
+    /// Starts a replay of what the first seat sees.
+    fn record(&mut self);
+    /// The next bytes of the replay's file.
+    fn take_recording(&mut self) -> Vec<u8>;
     /// Keep driving the peer until it [`Peer::is_done`], so that the goodbye gets out.
     fn leave(&mut self, now: Duration);
     fn is_done(&self) -> bool;
@@ -142,6 +146,12 @@ pub struct Stats {
 }
 
 impl Lobby {
+    /// With nobody in it.
+    pub(crate) fn of(manifest: &Manifest) -> Self {
+        let Manifest { min_players, max_players, .. } = *manifest;
+        Self { game: manifest.name.clone(), min_players, max_players, ..Self::default() }
+    }
+
     pub fn players(&self) -> impl Iterator<Item = &Seat> {
         self.seats.iter().filter(|seat| !seat.spectator)
     }

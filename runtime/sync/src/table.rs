@@ -1,9 +1,9 @@
 //! A host and guests on a seeded, simulated network, under a virtual clock.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use kumpu_net::{Identity, Link, Pipe};
 use kumpu_pack::{File, Hash, Problem, Version};
@@ -21,6 +21,8 @@ pub struct Table {
     /// All that the host has said and nobody has taken.
     pub notices: Vec<Notice>,
     pub guests: Vec<Place>,
+    /// The real time that the host has spent working.
+    pub busy: Duration,
     options: Options,
     seed: u64,
 }
@@ -31,12 +33,59 @@ pub struct Place {
     pub notices: Vec<Notice>,
     /// It is neither run nor given datagrams, like a phone in a pocket.
     pub asleep: bool,
+    /// How many times too fast its clock runs.
+    pub clock_speed: u32,
     pub address: SocketAddr,
+    /// Bytes a second that reach it. What is more waits in a queue of a second, or is lost.
+    pub bandwidth: Option<u32>,
+    queue: VecDeque<(Duration, Vec<u8>)>,
+    /// The real time that the guest has spent working.
+    pub busy: Duration,
     to_host: Pipe<Vec<u8>>,
     to_guest: Pipe<Vec<u8>>,
 }
 
 impl Place {
+    fn enqueue(&mut self, now: Duration, datagram: Vec<u8>) {
+        let takes = self
+            .bandwidth
+            .map_or(Duration::ZERO, |rate| Duration::from_secs(datagram.len() as u64) / rate);
+        let through = self.queue.back().map_or(now, |(through, _)| now.max(*through)) + takes;
+        if through <= now + Duration::from_secs(1) {
+            self.queue.push_back((through, datagram));
+        }
+    }
+
+    fn next_due(&self) -> Option<Duration> {
+        let (queue, guest) = (
+            self.queue.front().map(|(at, _)| *at),
+            (!self.asleep).then(|| self.guest.next_wake() / self.clock_speed),
+        );
+        [self.to_host.next_due(), self.to_guest.next_due(), queue, guest]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    fn exchange(&mut self, now: Duration, always: bool) {
+        while let Some((_, datagram)) = self.queue.pop_front_if(|(through, _)| *through <= now) {
+            self.to_guest.push(now, datagram);
+        }
+        let datagrams: Vec<_> = std::iter::from_fn(|| self.to_guest.pop(now)).collect();
+        let clock = now * self.clock_speed;
+        if self.asleep || (!always && datagrams.is_empty() && self.guest.next_wake() > clock) {
+            return;
+        }
+        let began = Instant::now();
+        datagrams.iter().for_each(|datagram| self.guest.handle(clock, address(0), datagram));
+        self.guest.update(clock);
+        self.busy += began.elapsed();
+        while let Some((_, datagram)) = self.guest.poll_transmit() {
+            self.to_host.push(now, datagram);
+        }
+        self.notices.extend(std::iter::from_fn(|| self.guest.poll_notice()));
+    }
+
     pub fn set_link(&mut self, link: Link) {
         self.to_host.set_link(link);
         self.to_guest.set_link(link);
@@ -70,6 +119,7 @@ impl Table {
             host,
             notices: Vec::new(),
             guests: Vec::new(),
+            busy: Duration::ZERO,
             options,
             seed,
         })
@@ -100,6 +150,10 @@ impl Table {
             guest,
             notices: Vec::new(),
             asleep: false,
+            clock_speed: 1,
+            bandwidth: None,
+            queue: VecDeque::new(),
+            busy: Duration::ZERO,
             address: address(at + 1),
             to_host,
             to_guest,
@@ -108,24 +162,17 @@ impl Table {
     }
 
     pub fn run(&mut self, duration: Duration) {
-        let end = self.now + duration;
+        let (start, end) = (self.now, self.now + duration);
         loop {
-            self.exchange();
+            // Whoever runs the table may have given any peer something to do.
+            self.exchange(self.now == start);
             if self.now >= end {
                 return;
             }
-            let due = |place: &Place| {
-                [
-                    place.to_host.next_due(),
-                    place.to_guest.next_due(),
-                    (!place.asleep).then(|| place.guest.next_wake()),
-                ]
-            };
             let next = self
                 .guests
                 .iter()
-                .flat_map(due)
-                .flatten()
+                .filter_map(Place::next_due)
                 .fold(self.host.next_wake(), Duration::min);
             self.now = next.max(self.now + MIN_STEP).min(end);
         }
@@ -144,33 +191,25 @@ impl Table {
     }
 
     /// Gives every peer what is due at this moment.
-    fn exchange(&mut self) {
-        let now = self.now;
+    fn exchange(&mut self, always: bool) {
+        let (now, began) = (self.now, Instant::now());
+        let mut is_due = always || self.host.next_wake() <= now;
         for place in &mut self.guests {
             while let Some(datagram) = place.to_host.pop(now) {
                 self.host.handle(now, place.address, &datagram);
+                is_due = true;
             }
         }
-        self.host.update(now);
+        if is_due {
+            self.host.update(now);
+            self.busy += began.elapsed();
+        }
         while let Some((to, datagram)) = self.host.poll_transmit() {
             if let Some(place) = self.guests.iter_mut().find(|place| place.address == to) {
-                place.to_guest.push(now, datagram);
+                place.enqueue(now, datagram);
             }
         }
         self.notices.extend(std::iter::from_fn(|| self.host.poll_notice()));
-        for place in &mut self.guests {
-            while let Some(datagram) = place.to_guest.pop(now) {
-                if !place.asleep {
-                    place.guest.handle(now, address(0), &datagram);
-                }
-            }
-            if !place.asleep {
-                place.guest.update(now);
-            }
-            while let Some((_, datagram)) = place.guest.poll_transmit() {
-                place.to_host.push(now, datagram);
-            }
-            place.notices.extend(std::iter::from_fn(|| place.guest.poll_notice()));
-        }
+        self.guests.iter_mut().for_each(|place| place.exchange(now, always));
     }
 }

@@ -95,11 +95,9 @@ impl Clock {
 
     /// Moves both clocks toward where the link says that they should be.
     pub fn adjust(&mut self, now: Duration) {
-        let now = self.ticks(now);
-        let (most, far) = (
-            (now - std::mem::replace(&mut self.adjusted_at, now)).max(0.0) * SLEW,
-            JUMP * self.rate,
-        );
+        let now = self.ticks(now).max(self.adjusted_at);
+        let (most, far) =
+            ((now - std::mem::replace(&mut self.adjusted_at, now)) * SLEW, JUMP * self.rate);
         let approach = |offset: &mut f64, target: f64| {
             let error = target - *offset;
             *offset += if error.abs() > far { error } else { error.clamp(-most, most) };

@@ -18,31 +18,48 @@ const LATE_SECONDS: u64 = 2;
 
 #[derive(Default)]
 pub struct Events {
-    waiting: VecDeque<(Event, Vec<(Key, Sample)>)>,
+    waiting: VecDeque<Sealed>,
     /// What seats have been told ahead of the host.
     predicted: VecDeque<(PlayerId, Arc<str>, Tick)>,
 }
 
-impl Events {
-    pub fn receive(
-        &mut self,
-        WireEvent { tick, name, args, to, by, named }: WireEvent,
-    ) -> Result<(), Malformed> {
-        let (mut input, mut objects, mut samples) =
-            (Reader::new(&named), Objects::new(tick), Vec::new());
-        while !named.is_empty()
-            && let Some(update) = objects.read(&mut input, |_, _| None)?
-        {
-            samples.push((update.key, update.sample.ok_or(Malformed)?));
-            if samples.len() > kumpu_sim::limits::MESSAGE / 8 {
-                return Err(Malformed);
-            }
+/// An event whose entities have yet to be made, under whichever version runs by then.
+pub struct Sealed(Event, Vec<(Key, Sample)>);
+
+pub fn unpack(event: &WireEvent) -> Result<Sealed, Malformed> {
+    let WireEvent { tick, to, by, .. } = *event;
+    let (mut input, mut objects, mut samples) =
+        (Reader::new(&event.named), Objects::new(tick), Vec::new());
+    while let Some(update) = objects.read(&mut input, |_, _| None)? {
+        samples.push((update.key, update.sample.ok_or(Malformed)?));
+        if samples.len() > kumpu_sim::limits::MESSAGE / 8 {
+            return Err(Malformed);
         }
-        self.waiting.push_back((
-            Event { tick, name, args: args.values()?, to, by, named: Vec::new() },
-            samples,
-        ));
-        if self.waiting.len() > MAX_WAITING || tick.0 >> 48 != 0 { Err(Malformed) } else { Ok(()) }
+    }
+    let event = Event {
+        tick,
+        name: event.name.clone(),
+        args: event.args.values()?,
+        to,
+        by,
+        named: Vec::new(),
+    };
+    if tick.0 >> 48 == 0 { Ok(Sealed(event, samples)) } else { Err(Malformed) }
+}
+
+impl Sealed {
+    pub fn open(self, sim: &Sim) -> Event {
+        Event {
+            named: self.1.iter().filter_map(|(key, sample)| entity_of(sim, *key, sample)).collect(),
+            ..self.0
+        }
+    }
+}
+
+impl Events {
+    pub fn receive(&mut self, event: &WireEvent) -> Result<(), Malformed> {
+        self.waiting.push_back(unpack(event)?);
+        if self.waiting.len() > MAX_WAITING { Err(Malformed) } else { Ok(()) }
     }
 
     /// An event from a seat's own `control` reaches that seat at once.
@@ -57,13 +74,11 @@ impl Events {
     }
 
     /// Hands over the events up to `tick`, now that the state is as new as they are.
-    pub fn release(&mut self, tick: Tick, sim: &Sim, locals: &mut [Local]) {
+    pub fn release(&mut self, tick: Tick, sim: &Sim, locals: &mut [Local]) -> Vec<Event> {
+        let mut released = Vec::new();
         let late = LATE_SECONDS * u64::from(sim.version().manifest().tick_rate);
-        while let Some((mut event, samples)) =
-            self.waiting.pop_front_if(|(event, _)| event.tick <= tick)
-        {
-            event.named =
-                samples.iter().filter_map(|(key, sample)| entity_of(sim, *key, sample)).collect();
+        while let Some(sealed) = self.waiting.pop_front_if(|sealed| sealed.0.tick <= tick) {
+            let event = sealed.open(sim);
             while self.predicted.pop_front_if(|(.., tick)| tick.0 + late < event.tick.0).is_some() {
             }
             let is_it = |(by, name, tick): &(_, _, Tick)| {
@@ -79,6 +94,8 @@ impl Events {
                 .iter_mut()
                 .filter(|local| knows.is_none() || local.player != knows)
                 .for_each(|local| local.tell(&event));
+            released.push(event);
         }
+        released
     }
 }

@@ -13,8 +13,9 @@ use super::replica::Replica;
 use super::screen::{Screen, Times, predicted_poses};
 use super::track::Moment;
 use crate::local::Local;
-use crate::notices::Notices;
-use crate::wire::{Epoch, Flags, Head, Malformed, Report, ToHost};
+use crate::notices::{Notices, StateWatch};
+use crate::replay::Recorder;
+use crate::wire::{Epoch, Flags, Head, Malformed, Report, Stamp, ToHost};
 use crate::{Notice, Stats};
 
 /// Seconds that a guest runs ahead of its last snapshot. After that its screen stands still.
@@ -28,7 +29,7 @@ pub struct Play {
     replica: Replica,
     clock: Option<Clock>,
     prediction: Prediction,
-    screen: Screen,
+    pub screen: Screen,
     shown: Option<Shared>,
     pub events: Events,
     /// The newest snapshot of the running epoch whose head has come, and when.
@@ -39,8 +40,8 @@ pub struct Play {
     report: Report,
     reported_at: Duration,
     owes_report: bool,
-    pub state_every: Option<u64>,
-    next_state: u64,
+    pub watch: StateWatch,
+    pub recorder: Option<Recorder>,
     pub stats: Stats,
     now: Duration,
 }
@@ -52,9 +53,14 @@ impl Play {
 
     /// For a new connection, to which the host sends all anew.
     pub fn start_over(&mut self) {
-        let Self { state_every, next_state, stats, now, .. } = *self;
-        *self =
-            Self { state_every, next_state, stats, now, ..Self::new(self.prediction.seats.len()) };
+        let (watch, stats, recorder) = (self.watch, self.stats, self.recorder.take());
+        *self = Self {
+            watch,
+            stats,
+            recorder,
+            now: self.now,
+            ..Self::new(self.prediction.seats.len())
+        };
     }
 
     pub fn is_starved(&self, now: Duration) -> bool {
@@ -110,7 +116,8 @@ impl Play {
             *clock = Clock::new(manifest, now, tick, self.stats.rtt.unwrap_or_default());
         }
         if let Some(tick) = tick.filter(|_| self.is_live) {
-            self.replay(sim, epoch, tick, locals);
+            let state = self.replica.confirmed(sim, epoch, tick);
+            self.replay(sim, state, locals);
         }
     }
 
@@ -149,7 +156,10 @@ impl Play {
             self.take_snapshot(now, tick, sim, epoch, locals, notices);
         }
         if self.is_live {
-            self.events.release(tick, sim, locals);
+            let me = locals.first().and_then(|local| local.player);
+            for event in self.events.release(tick, sim, locals) {
+                self.recorder.iter_mut().for_each(|recorder| recorder.event(&event, me));
+            }
         }
         let mut ticked = false;
         while self.is_live && self.prediction.tick < due {
@@ -184,6 +194,9 @@ impl Play {
         else {
             return Vec::new();
         };
+        // An input takes effect in the tick after the picture that it answers.
+        self.report.delay =
+            Stamp::of((clock.ahead(now) - clock.behind(now) + 0.5).clamp(0.0, 1_000.0));
         (self.report.epoch, self.report.sent_at) = (epoch, clock.stamp(now));
         (self.reported_at, self.owes_report) = (now, false);
         self.report.write(
@@ -210,20 +223,21 @@ impl Play {
         self.is_live |= head.whole;
         let Some(times) = self.times(Some(now)).filter(|_| self.is_live) else { return };
         let before = predicted_poses(&self.prediction, &sim.state().borrow(), times);
-        if let Some(every) = self.state_every.filter(|&every| tick.0 >= self.next_state.max(every))
-        {
-            self.next_state = (tick.0 / every + 1) * every;
-            notices.push(Notice::State(self.replica.confirmed(sim, epoch, tick).to_json()));
+        let state = self.replica.confirmed(sim, epoch, tick);
+        if self.watch.is_due(state.tick) {
+            notices.push(Notice::State(state.to_json()));
         }
-        self.replay(sim, epoch, tick, locals);
+        let me = locals.first().and_then(|local| local.player);
+        self.recorder.iter_mut().for_each(|recorder| recorder.frame(sim.version(), &state, me));
+        self.replay(sim, state, locals);
         let after = predicted_poses(&self.prediction, &sim.state().borrow(), times);
         if self.shown.is_some() {
+            self.screen.measure(&before, &after, me);
             self.screen.ease(now, &before, &after, &self.replica, times);
         }
     }
 
-    fn replay(&mut self, sim: &mut Sim, epoch: Epoch, tick: Tick, locals: &[Local]) {
-        let state = self.replica.confirmed(sim, epoch, tick);
+    fn replay(&mut self, sim: &mut Sim, state: State, locals: &[Local]) {
         let predicted =
             self.replica.entities().filter(|(_, track)| track.flags().has(Flags::PREDICTED));
         self.prediction.replay(
@@ -254,9 +268,15 @@ impl Play {
         epoch: Epoch,
         locals: &[Local],
     ) -> Option<Shared> {
+        self.clock.iter_mut().zip(now).for_each(|(clock, now)| clock.adjust(now));
         let times = self.times(now).filter(|_| self.is_live)?;
         let (mut state, predicted) =
             (self.replica.state(sim, epoch, self.prediction.tick), sim.state().borrow());
+        if now.is_some() {
+            let newest = self.head.as_ref().map_or(0, |(tick, ..)| tick.0);
+            self.screen.quality.frames += 1;
+            self.screen.quality.starved += u64::from(times.behind.tick > newest as f64);
+        }
         state.time -= f64::from(1.0 - times.share) / times.behind.tick_rate;
         let mine: Vec<PlayerId> = locals.iter().filter_map(|local| local.player).collect();
         for player in state.players.iter_mut().filter(|player| mine.contains(&player.who.id)) {

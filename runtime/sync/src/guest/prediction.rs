@@ -90,7 +90,7 @@ impl Prediction {
         ids: FxHashSet<EntityId>,
         locals: &[Local],
     ) {
-        let from = state.tick;
+        let from = state.beat();
         self.ids = ids;
         sim.roll_back(state, |entity| self.ids.contains(&entity.id));
         for pending in &mut self.seats {

@@ -39,6 +39,10 @@ enum Typed {
 }
 
 impl Replica {
+    pub fn is_empty(&self) -> bool {
+        self.objects.is_empty()
+    }
+
     /// Takes in a whole datagram or none of it.
     pub fn receive(
         &mut self,
@@ -128,14 +132,14 @@ impl Replica {
                 Some(Typed::Match(info, fields)) => {
                     (state.scene, state.salt, state.origin) =
                         (info.scene.clone(), info.salt, info.origin);
-                    state.fields = fields.clone();
+                    (state.fields, state.rewound) = (fields.clone(), info.rewound.min(tick.0));
                 }
                 Some(Typed::Player(player)) => state.players.push(player.clone()),
                 _ => {}
             }
         }
         state.players.sort_by_key(|player| player.who.seat);
-        state.set_tick(tick, sim.version().manifest().tick_rate);
+        state.set_tick(Tick(tick.0 - state.rewound), sim.version().manifest().tick_rate);
         state
     }
 
@@ -194,6 +198,7 @@ fn interpret(sim: &Sim, key: Key, cold: &Cold, before: Option<Typed>) -> Option<
             who: Arc::new(Who { id, ..decode(&cold.blob).ok()? }),
             fields: schema.player.unpack(part(0)),
             input: schema.input.default.clone(),
+            delay: 0.0,
             spawned: if let Value::Number(count) = part(1) { *count as u32 } else { 0 },
         }),
         Key::Entity(id) => {

@@ -12,6 +12,8 @@ use super::track::Moment;
 
 /// Seconds in which a correction shrinks to a third.
 const EASE: f32 = 0.08;
+/// Corrections that are kept for [`Quality`], in case nobody asks.
+const MAX_CORRECTIONS: usize = 4_096;
 /// Metres past which a correction is a jump.
 const MAX_EASED: f32 = 4.0;
 
@@ -26,8 +28,19 @@ pub struct Times {
 /// Where each predicted entity is to be drawn, by key.
 pub type Poses = FxHashMap<u64, (Entity, Motion)>;
 
+/// How smooth a guest's screen has been.
+#[derive(Clone, Debug, Default)]
+pub struct Quality {
+    /// For each snapshot, the furthest in metres that it moved one of the guest's own bodies.
+    pub corrections: Vec<f32>,
+    pub frames: u64,
+    /// Frames that lay past the newest snapshot, with nothing to interpolate.
+    pub starved: u64,
+}
+
 #[derive(Default)]
 pub struct Screen {
+    pub quality: Quality,
     /// By key: what is added to where an entity really is.
     errors: FxHashMap<u64, (Vec3, Quat)>,
     faded_at: Duration,
@@ -57,7 +70,7 @@ impl Screen {
         let interpolated = |entity: &Entity| {
             replica
                 .track(entity.id)
-                .map(|track| track.at(times.behind))
+                .map(|track| track.at(times.behind, |_, _| None))
                 .map(|(motion, flags)| (motion, flags.jumps()))
         };
         let predicted = |(entity, motion): &(Entity, Motion)| {
@@ -78,6 +91,20 @@ impl Screen {
                     (offset, (turn * was.rotation * is.rotation.inverse()).normalize()),
                 );
             }
+        }
+    }
+
+    /// Notes how wrong the prediction of what `me` owns has just proved to be. A teleport is the
+    /// game's own doing.
+    pub fn measure(&mut self, before: &Poses, after: &Poses, me: Option<PlayerId>) {
+        let moved = after.iter().filter(|(_, (entity, _))| entity.traits.owner == me).filter_map(
+            |(key, (is, _))| {
+                let (was, _) = before.get(key).filter(|(was, _)| was.jumps == is.jumps)?;
+                Some(was.motion.position.distance(is.motion.position))
+            },
+        );
+        if self.quality.corrections.len() < MAX_CORRECTIONS {
+            self.quality.corrections.extend(moved.reduce(f32::max));
         }
     }
 
@@ -113,7 +140,12 @@ impl Screen {
                 }
                 Some(Some(ahead)) => entities.push(entity.at(drawn(ahead))),
                 Some(None) if is_mine => {}
-                _ => entities.push(placed(entity, track.at(times.behind))),
+                _ => entities.push(placed(
+                    entity,
+                    track.at(times.behind, |from, delta| {
+                        predicted.obstacle(entity, from.pose(), delta)
+                    }),
+                )),
             }
             born.extend(entity.traits.birth.filter(|(by, _)| mine.contains(by)));
         }

@@ -1,106 +1,231 @@
-//! What one guest may see, and what it should predict.
+//! What one guest, or one seat at the host, may see, and what a guest should predict.
+
+use std::sync::Arc;
 
 use kumpu_pack::Manifest;
-use kumpu_sim::{Event, PlayerId, State, Vec3, Viewer};
+use kumpu_sim::{
+    BodyKind, Entity, EntityId, Event, Motion, PlayerId, Source, State, Value, Vec3, Viewer,
+};
+use rustc_hash::FxHashMap;
 
-use super::share::{Item, Role, Share};
-use crate::wire::{Key, Objects, Writer};
+use super::share::Item;
+use crate::wire::{Key, Objects, Packed, WireEvent, Writer};
 
-/// The guest's own bodies that distances are measured from, oldest first.
+/// A player's own bodies that distances are measured from, oldest first.
 const MAX_FOCI: usize = 8;
 /// Metres between two bodies at which one may be about to touch the other.
 const NEAR: f32 = 1.0;
 /// An entity that is in view or predicted stays so until it is this many times as far.
 const SLACK: f32 = 1.2;
 
+/// What decides who gets an object, and how.
+#[derive(Clone, Copy, Default)]
+pub struct Facts {
+    pub entity: EntityId,
+    pub owner: Option<PlayerId>,
+    pub position: Vec3,
+    pub velocity: Vec3,
+    /// How far it reaches from its position.
+    pub radius: f32,
+    pub role: Role,
+}
+
+/// What a guest's prediction does with an object.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Role {
+    /// The match or a player.
+    #[default]
+    Fields,
+    /// It is part of the level, and must be just where the host has it.
+    Fixed,
+    /// It is predicted when it is near.
+    Dynamic,
+    /// Its behaviour is predicted.
+    Predicted,
+    /// It is predicted by its owner alone.
+    Other,
+}
+
+impl Facts {
+    pub fn of(entity: &Entity) -> Self {
+        let (traits, Motion { position, velocity, .. }) = (&entity.traits, entity.motion);
+        // All of a level that is only drawn hangs from its root.
+        let is_root = matches!(traits.source, Source::Node { .. }) && traits.instance.is_none();
+        let role = match entity.kind() {
+            _ if entity.is_predicted() => Role::Predicted,
+            Some(BodyKind::Static) => Role::Fixed,
+            Some(BodyKind::Dynamic) => Role::Dynamic,
+            None if is_root && traits.owner.is_none() => Role::Fixed,
+            _ => Role::Other,
+        };
+        let radius = entity.solid.as_ref().map_or(0.0, |solid| solid.radius());
+        Self { entity: entity.id, owner: traits.owner, position, velocity, radius, role }
+    }
+}
+
+/// The bodies that each player sees from.
+#[derive(Default)]
+pub struct Foci(FxHashMap<PlayerId, Vec<Facts>>);
+
+impl Foci {
+    pub fn of(state: &State) -> Self {
+        let mut foci = FxHashMap::<_, Vec<_>>::default();
+        for entity in state.entities.iter() {
+            if let Some(owner) = entity.traits.owner.filter(|_| !entity.is_static()) {
+                let own = foci.entry(owner).or_default();
+                own.extend((own.len() < MAX_FOCI).then(|| Facts::of(entity)));
+            }
+        }
+        Self(foci)
+    }
+}
+
 pub struct Audience<'a> {
     pub state: &'a State,
     players: &'a [Option<PlayerId>],
-    /// The position, velocity and radius of each.
-    foci: Vec<(Vec3, Vec3, f32)>,
+    foci: Vec<Facts>,
     view_distance: Option<f32>,
 }
 
 impl<'a> Audience<'a> {
     pub fn new(
         state: &'a State,
-        share: &Share,
+        foci: &Foci,
         players: &'a [Option<PlayerId>],
         manifest: &Manifest,
     ) -> Self {
-        let owned = players.iter().flatten().filter_map(|player| share.owned.get(player));
-        let foci = owned
-            .flat_map(|ids| ids.iter().filter_map(|&id| state.entities.get(id)).take(MAX_FOCI));
-        let foci = foci.map(|e| {
-            (
-                e.motion.position,
-                e.motion.velocity,
-                e.solid.as_ref().map_or(0.0, |solid| solid.radius()),
-            )
-        });
-        Self { state, players, foci: foci.collect(), view_distance: manifest.view_distance }
+        let foci = players.iter().flatten().filter_map(|player| foci.0.get(player)).flatten();
+        Self {
+            state,
+            players,
+            foci: foci.copied().collect(),
+            view_distance: manifest.view_distance,
+        }
+    }
+
+    /// For a state that holds only what these players may see.
+    pub fn of_all(state: &'a State, players: &'a [Option<PlayerId>]) -> Self {
+        Self { state, players, foci: Vec::new(), view_distance: None }
+    }
+
+    pub fn sees_all(&self) -> bool {
+        self.view_distance.is_none() && !self.state.has_verdicts()
     }
 
     #[inline]
-    pub fn owns(&self, item: &Item) -> bool {
-        item.owner.is_some() && self.players.contains(&item.owner)
+    pub fn owns(&self, facts: &Facts) -> bool {
+        facts.owner.is_some() && self.players.contains(&facts.owner)
     }
 
-    /// The closest that any of the guest's seats stands to the item's owner.
+    /// The closest that any of the seats stands to the item's owner.
     #[inline]
     pub fn viewer(&self, item: &Item) -> Viewer {
         if item.is_public() {
             return Viewer::Other;
         }
-        let viewers = self.players.iter().map(|&me| self.state.viewer(me, item.owner));
+        let viewers = self.players.iter().map(|&me| self.state.viewer(me, item.facts.owner));
         viewers.min_by_key(|&viewer| viewer as u8).unwrap_or(Viewer::Other)
     }
 
-    /// From the nearest of the guest's own bodies. One that has none is near to everything.
-    pub fn distance(&self, item: &Item) -> f32 {
-        let distances = self
-            .foci
-            .iter()
-            .map(|(position, ..)| position.distance(item.motion.position) - item.radius);
+    /// From the nearest of the seats' own bodies. Seats that have none are near to everything.
+    pub fn distance(&self, facts: &Facts) -> f32 {
+        let distances =
+            self.foci.iter().map(|focus| focus.position.distance(facts.position) - facts.radius);
         distances.reduce(f32::min).unwrap_or(0.0).max(0.0)
     }
 
     #[inline]
-    pub fn sees(&self, item: &Item, did: bool) -> bool {
-        let Some(limit) = self.view_distance else { return true };
-        let always = matches!(item.role, Role::Fields | Role::Fixed) || self.owns(item);
-        always || self.distance(item) <= limit * if did { SLACK } else { 1.0 }
+    pub fn sees(&self, facts: &Facts, did: bool) -> bool {
+        if self.sees_all() || facts.role == Role::Fields || self.owns(facts) {
+            return true;
+        }
+        let limit = self.view_distance.filter(|_| facts.role != Role::Fixed);
+        let is_near = || {
+            limit.is_none_or(|limit| self.distance(facts) <= limit * if did { SLACK } else { 1.0 })
+        };
+        let mut seats = self.players.iter().filter(|player| player.is_some());
+        seats.any(|&player| self.state.verdict(player, facts.entity).unwrap_or_else(is_near))
+    }
+
+    /// The entities in view, given those that were.
+    pub fn entities(&self, before: &State) -> impl Iterator<Item = &'a Entity> {
+        let sees = |e: &&Entity| {
+            self.sees_all() || self.sees(&Facts::of(e), before.entities.get(e.id).is_some())
+        };
+        self.state.entities.iter().filter(sees)
     }
 
     /// Whether one of the guest's bodies may touch it within `seconds`.
     #[inline]
-    pub fn may_touch(&self, item: &Item, seconds: f32, did: bool) -> bool {
-        self.foci.iter().any(|&(position, velocity, radius)| {
+    pub fn may_touch(&self, facts: &Facts, seconds: f32, did: bool) -> bool {
+        self.foci.iter().any(|focus| {
             let (apart, closing) =
-                (item.motion.position - position, velocity - item.motion.velocity);
+                (facts.position - focus.position, focus.velocity - facts.velocity);
+            let reach = (focus.radius + facts.radius + NEAR) * if did { SLACK } else { 1.0 };
+            // Most are too far for any course to matter. (a + b)² is at most 2a² + 2b².
+            if apart.length_squared()
+                > 2.0 * (reach * reach + closing.length_squared() * seconds * seconds)
+            {
+                return false;
+            }
             let nearest_at =
                 (apart.dot(closing) / closing.length_squared().max(1e-6)).clamp(0.0, seconds);
-            let reach = (radius + item.radius + NEAR) * if did { SLACK } else { 1.0 };
             (apart - closing * nearest_at).length_squared() < reach * reach
         })
     }
 
-    /// The entities that an event names, so that the guest has them whatever snapshots it lost.
-    pub fn describe(&self, event: &Event) -> Vec<u8> {
+    /// The event with nil for each entity that is out of view, or nothing if it is for others.
+    pub fn censor(&self, event: &Event) -> Option<Event> {
+        let mut event = Some(event)
+            .filter(|event| event.to.is_none() || self.players.contains(&event.to))?
+            .clone();
+        let count = event.named.len();
+        event.named.retain(|entity| self.sees(&Facts::of(entity), false));
+        if event.named.len() < count {
+            event.args = event.args.iter().map(|arg| without_unnamed(arg, &event.named)).collect();
+        }
+        Some(event)
+    }
+
+    /// An event with the entities that it names, so that they are there whatever snapshots are lost.
+    pub fn describe(&self, event: &Event) -> WireEvent {
         let (mut out, mut objects) = (Writer::default(), Objects::new(event.tick));
         for entity in &event.named {
             let item = Item::new(Key::Entity(entity.id)).of_entity(entity);
-            if self.sees(&item, false) {
-                objects.write(
-                    &mut out,
-                    usize::MAX,
-                    item.key,
-                    Some(&mut item.sample(self.viewer(&item), false)),
-                    None,
-                );
-            }
+            objects.write(
+                &mut out,
+                usize::MAX,
+                item.key,
+                Some(&mut item.sample(self.viewer(&item), false)),
+                None,
+            );
         }
         Objects::end(&mut out);
-        out.finish()
+        let Event { tick, to, by, .. } = *event;
+        WireEvent {
+            tick,
+            name: event.name.clone(),
+            args: Packed::new(event.args.clone()),
+            to,
+            by,
+            named: out.finish(),
+        }
+    }
+}
+
+fn without_unnamed(value: &Value, named: &[Entity]) -> Value {
+    let strip = |value| without_unnamed(value, named);
+    match value {
+        Value::Entity(id) if named.binary_search_by_key(id, |entity| entity.id).is_err() => {
+            Value::Nil
+        }
+        Value::List(items) => Value::List(Arc::new(items.iter().map(strip).collect())),
+        Value::Map(entries) => {
+            let entries = entries.iter().map(|(key, value)| (strip(key), strip(value)));
+            Value::map(
+                entries.filter(|(key, value)| *key != Value::Nil && *value != Value::Nil).collect(),
+            )
+        }
+        other => other.clone(),
     }
 }

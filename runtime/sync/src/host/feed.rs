@@ -3,17 +3,18 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use kumpu_net::MAX_UNRELIABLE;
+use kumpu_net::{MAX_UNRELIABLE, OVERHEAD};
 use kumpu_sim::Tick;
 
-use super::audience::Audience;
-use super::share::{Role, Share};
+use super::audience::{Audience, Role};
+use super::budget::Budget;
+use super::share::Share;
 use crate::wire::{Epoch, Flags, Head, Header, Key, Objects, Sample, Stamp, Writer};
 
-/// Datagrams in one snapshot: about 430 kB/s at 30 snapshots a second.
-const BUDGET: usize = 12;
 /// Datagrams that are remembered until they are acknowledged.
 const MAX_IN_FLIGHT: usize = 512;
+/// Bytes past which even fields and predicted bodies wait for the next snapshot.
+const MAX_ESSENTIAL: usize = 16_000;
 /// Bodies of others that a guest predicts at once.
 const MAX_PREDICTED: usize = 32;
 /// Seconds that prediction looks ahead, beyond the round trip.
@@ -30,7 +31,9 @@ pub struct Feed {
     sequence: u16,
     lag: Option<Stamp>,
     first_tick: Option<Tick>,
+    is_whole: bool,
     unanswered: u32,
+    budget: Budget,
     /// How many objects filled the budget the last time that it ran out.
     capacity: Option<usize>,
 }
@@ -52,8 +55,16 @@ struct Known {
 
 struct Flight {
     sequence: u16,
+    sent_at: Duration,
     tick: Tick,
     objects: Vec<(Key, Option<Sample>)>,
+}
+
+/// A datagram ends once it has this many bytes, unless it has fewer objects than this.
+#[derive(Clone, Copy)]
+struct Room {
+    bytes: usize,
+    at_least: usize,
 }
 
 #[derive(Default)]
@@ -86,12 +97,13 @@ impl Feed {
         self.lag = Some(self.lag.filter(|worst| worst.minus(lag).0 as i16 > 0).unwrap_or(lag));
     }
 
-    pub fn acknowledge(&mut self, newest: u16, received: u64) {
+    pub fn acknowledge(&mut self, now: Duration, newest: u16, received: u64) {
         self.unanswered = 0;
         let age = |flight: &Flight| newest.wrapping_sub(flight.sequence);
-        let known = &mut self.known;
+        let (known, budget) = (&mut self.known, &mut self.budget);
         self.in_flight.retain_mut(|flight| match age(flight) {
             age @ ..64 if received >> age & 1 == 1 => {
+                budget.arrived(now, now.saturating_sub(flight.sent_at));
                 let mut next = 0;
                 for (key, sample) in flight.objects.drain(..) {
                     if let Some(at) = find(known, key, next) {
@@ -101,7 +113,11 @@ impl Feed {
                 }
                 false
             }
-            age => !(64..u16::MAX / 2).contains(&age),
+            age if (64..u16::MAX / 2).contains(&age) => {
+                budget.lost();
+                false
+            }
+            _ => true,
         });
     }
 
@@ -114,9 +130,9 @@ impl Feed {
 
     pub fn snapshot(
         &mut self,
+        (now, rtt): (Duration, Duration),
         share: &Share,
         audience: &Audience,
-        rtt: Duration,
         epoch: Epoch,
         mut head: Head,
     ) -> Sent {
@@ -124,39 +140,47 @@ impl Feed {
         if self.unanswered > PATIENCE && !self.unanswered.is_multiple_of(8) {
             return Sent::default();
         }
-        let tick = audience.state.tick;
+        let tick = audience.state.beat();
         let first_tick = *self.first_tick.get_or_insert(tick);
         let (mut order, rest) = self.survey(share, audience, LOOK_AHEAD + rtt.as_secs_f32());
-        let waiting = order.len() + rest.len();
+        let (essential, waiting) = (order.len(), order.len() + rest.len());
         order.extend(self.choose(rest, share, audience));
 
-        head.whole = !self
-            .known
-            .iter()
-            .any(|known| known.entered == first_tick && known.acknowledged < first_tick);
-        head.lag = self.lag.take();
-        let (mut sent, mut done) = (Sent::default(), 0);
+        let is_missing =
+            |known: &Known| known.entered == first_tick && known.acknowledged < first_tick;
+        self.is_whole = self.is_whole || !self.known.iter().any(is_missing);
+        (head.whole, head.lag) = (self.is_whole, self.lag.take());
+        let (mut sent, mut done, mut spent) = (Sent::default(), 0, 0);
         let mut header = Header { sequence: 0, epoch, tick, head: Some(head) };
-        while sent.datagrams.is_empty() || (done < order.len() && sent.datagrams.len() < BUDGET) {
+        let allowance = self.budget.allowance(now);
+        // What prediction needs goes even over the budget, and so does one more, so none starves.
+        let floor = |done: usize, spent: usize| {
+            if spent < MAX_ESSENTIAL { (essential + 1).saturating_sub(done) } else { 0 }
+        };
+        while sent.datagrams.is_empty()
+            || (done < order.len() && (spent < allowance || floor(done, spent) > 0))
+        {
             self.sequence = self.sequence.wrapping_add(1);
             header.sequence = self.sequence;
-            let (mut datagram, count) = self.fill(&header, &order[done..], &mut sent.large);
+            let room =
+                Room { bytes: allowance.saturating_sub(spent), at_least: floor(done, spent) };
+            let (mut datagram, count) =
+                self.fill(now, &header, &order[done..], room, &mut sent.large);
             done += count;
             // A match that fits one datagram need not wait a round trip to be known whole.
-            let alone = done == waiting && self.known.iter().all(|known| known.large.is_none());
-            if let Some(head) = header.head.as_mut().filter(|head| !head.whole && alone) {
+            if let Some(head) = header.head.as_mut().filter(|head| !head.whole && done == waiting)
+                && self.known.iter().all(|known| known.large.is_none())
+            {
                 head.whole = true;
                 self.in_flight.pop_back();
-                datagram = self.fill(&header, &order, &mut sent.large).0;
+                datagram = self.fill(now, &header, &order, room, &mut sent.large).0;
             }
             header.head = None;
+            spent += datagram.len() + OVERHEAD;
             sent.datagrams.push(datagram);
         }
-        self.capacity = match self.capacity {
-            _ if done < order.len() => Some(done),
-            Some(capacity) if done < waiting => Some(capacity + capacity / 4 + 1),
-            _ => None,
-        };
+        self.budget.spent(spent);
+        self.capacity = (done < waiting).then(|| done.saturating_sub(essential) + 1);
         sent
     }
 
@@ -168,7 +192,7 @@ impl Feed {
         audience: &Audience,
         look_ahead: f32,
     ) -> (Vec<usize>, Vec<(usize, usize)>) {
-        let tick = audience.state.tick;
+        let tick = audience.state.beat();
         std::mem::swap(&mut self.known, &mut self.spare);
         let (mut before, list) = (self.spare.drain(..).peekable(), &mut self.known);
         let (mut own, mut fields, mut rest, mut neighbours) =
@@ -188,17 +212,17 @@ impl Feed {
             }
             let known = before.next_if(|known| known.key == item.key);
             let flags = known.as_ref().and_then(|known| Some(known.sample.as_ref()?.flags));
-            if !audience.sees(item, flags.is_some()) {
+            if !audience.sees(&item.facts, flags.is_some()) {
                 known.into_iter().for_each(|known| retire(known, list, &mut fields));
                 continue;
             }
-            let is_own = audience.owns(item);
-            let predicted = match item.role {
+            let is_own = audience.owns(&item.facts);
+            let predicted = match item.facts.role {
                 Role::Fields | Role::Fixed => false,
                 Role::Dynamic if !is_own => {
                     let did = flags.is_some_and(|flags| flags.has(Flags::PREDICTED));
-                    let near =
-                        neighbours < MAX_PREDICTED && audience.may_touch(item, look_ahead, did);
+                    let near = neighbours < MAX_PREDICTED
+                        && audience.may_touch(&item.facts, look_ahead, did);
                     neighbours += usize::from(near);
                     near
                 }
@@ -212,7 +236,7 @@ impl Feed {
             }
             match known.is_due() {
                 true if predicted || is_own => own.push(list.len()),
-                true if item.role == Role::Fields => fields.push(list.len()),
+                true if item.facts.role == Role::Fields => fields.push(list.len()),
                 true => rest.push((list.len(), place)),
                 false => {}
             }
@@ -233,13 +257,20 @@ impl Feed {
         if let Some(capacity) = self.capacity.filter(|&capacity| capacity < due.len()) {
             for &(at, place) in &due {
                 self.known[at].urgency +=
-                    (1.0 + audience.distance(&share.items[place]) / 10.0).recip();
+                    (1.0 + audience.distance(&share.items[place].facts) / 10.0).recip();
             }
-            due.select_nth_unstable_by(capacity, |a, b| {
+            // The most urgent go first, and then half as many again in case there is more room.
+            // Each of the two is in the order of keys, which codes shortest.
+            let by_urgency = |a: &(usize, _), b: &(usize, _)| {
                 self.known[b.0].urgency.total_cmp(&self.known[a.0].urgency)
-            });
-            due.truncate(capacity);
-            due.sort_unstable();
+            };
+            let (first, all) = (capacity * 3 / 4, (due.len() - 1).min(capacity * 3 / 2));
+            due.select_nth_unstable_by(all, by_urgency);
+            due.truncate(all + 1);
+            due.select_nth_unstable_by(first.max(1).min(all), by_urgency);
+            let (urgent, spare) = due.split_at_mut(first.max(1).min(all));
+            urgent.sort_unstable();
+            spare.sort_unstable();
         }
         due.into_iter().map(|(at, _)| at)
     }
@@ -247,8 +278,10 @@ impl Feed {
     /// One datagram, and how many of `order` it has dealt with.
     fn fill(
         &mut self,
+        now: Duration,
         header: &Header,
         order: &[usize],
+        room: Room,
         large: &mut Vec<Vec<u8>>,
     ) -> (Vec<u8>, usize) {
         let begin = |header: &Header| {
@@ -259,11 +292,15 @@ impl Feed {
         let (mut out, mut objects) = begin(header);
         let mut flight = Flight {
             sequence: header.sequence,
+            sent_at: now,
             tick: header.tick,
             objects: Vec::with_capacity(order.len().min(1_024)),
         };
         let mut count = 0;
         for &at in order {
+            if count >= room.at_least && out.size() >= room.bytes {
+                break;
+            }
             let Known { key, sample, baseline, large: on_its_way, urgency, .. } =
                 &mut self.known[at];
             if objects.write(&mut out, MAX_UNRELIABLE, *key, sample.as_mut(), baseline.as_ref()) {

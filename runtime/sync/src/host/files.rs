@@ -10,13 +10,13 @@ use crate::lane::encode;
 use crate::wire::{Change, Chunk, Epoch, Release};
 
 /// Changed files come with the news of them, up to this many bytes in all.
-const MAX_PUSH: usize = 256 << 10;
+pub const MAX_PUSH: usize = 256 << 10;
 
-/// How `version` differs from `before`. A guest that is in the match gets small changes unasked.
+/// How `version` differs from `before`. The new files come with it, if they are within `push` bytes.
 pub fn release(
     before: Option<&Version>,
     version: &Version,
-    push: bool,
+    push: usize,
     epoch: Epoch,
     tick: Tick,
 ) -> Release {
@@ -24,7 +24,7 @@ pub fn release(
         before.and_then(|before| before.get(path)).is_none_or(|old| old.hash != file.hash)
     };
     let new: Vec<_> = version.files().iter().filter(|(path, file)| is_new(path, file)).collect();
-    let push = push && new.iter().map(|(_, file)| file.bytes.len()).sum::<usize>() <= MAX_PUSH;
+    let push = new.iter().map(|(_, file)| file.bytes.len()).sum::<usize>() <= push;
     let files = new.iter().filter(|_| push).flat_map(|(_, file)| Chunk::all(file)).collect();
 
     let put = |(path, file): (&String, &File)| Entry {

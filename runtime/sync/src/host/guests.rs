@@ -9,7 +9,7 @@ use kumpu_sim::{PlayerId, Tick};
 
 use super::Host;
 use super::feed::Feed;
-use super::files::{Upload, release};
+use super::files::{MAX_PUSH, Upload, release};
 use super::seats::Holder;
 use crate::Ending;
 use crate::lane::{Lane, encode};
@@ -202,13 +202,14 @@ impl Host {
             return;
         };
         let before = remote.version.replace(version.clone());
-        let release = release(before.as_deref(), version, remote.is_seated(), self.epoch, tick);
+        let push = if remote.is_seated() { MAX_PUSH } else { 0 };
+        let release = release(before.as_deref(), version, push, self.epoch, tick);
         remote.lane.send(&ToGuest::Release(release));
     }
 
     fn latest_tick(&self) -> Tick {
         Tick(
-            self.sim.state().borrow().tick.0
+            self.sim.state().borrow().beat().0
                 + MAX_LEAD * u64::from(self.sim.version().manifest().tick_rate),
         )
     }
@@ -218,15 +219,19 @@ impl Host {
             self.schemas.iter().find(|(of, _)| *of == epoch).map(|(_, schema)| &schema.input)
         };
         let report = Report::read(payload, inputs)?;
-        let clock = Stamp::of(self.sim.state().borrow().tick.0 as f64 + self.share_of_tick(now));
+        let clock = Stamp::of(self.sim.state().borrow().beat().0 as f64 + self.share_of_tick(now));
         let latest = self.latest_tick();
         let Some(remote) = self.remotes.get_mut(&id) else { return Ok(()) };
-        remote.feed.acknowledge(report.newest, report.received);
+        let began = std::time::Instant::now();
+        remote.feed.acknowledge(now, report.newest, report.received);
+        self.replicating += began.elapsed();
         if report.epoch == self.epoch {
             remote.feed.note_lag(clock.minus(report.sent_at));
         }
         for &player in remote.players.iter().flatten() {
-            self.seats.get(player).into_iter().for_each(|chair| chair.heard_at = now);
+            if let Some(chair) = self.seats.get(player) {
+                (chair.heard_at, chair.delay) = (now, report.delay.0 as f32 / 16.0);
+            }
         }
         for (seat, entries) in report.seats {
             if let Some(chair) =

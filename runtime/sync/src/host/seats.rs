@@ -30,6 +30,9 @@ pub struct Chair {
     pub holder: Holder,
     pub latch: Latch,
     pub heard_at: Duration,
+    /// Ticks by which other bodies lag on its screen, and as the simulation last heard it.
+    pub delay: f32,
+    told_delay: f32,
     /// The last entry that came, and the last that went into the latch.
     received: u64,
     pub taken: u64,
@@ -51,6 +54,8 @@ pub struct Seats {
     issued: u32,
     /// Those who have left, with the calls that they made first.
     leaving: Vec<Chair>,
+    /// Those whom a rewind has brought back, though they have left.
+    ghosts: Vec<PlayerId>,
 }
 
 impl Seats {
@@ -118,6 +123,8 @@ impl Seats {
             heard_at,
             received,
             taken: 0,
+            delay: 0.0,
+            told_delay: 0.0,
             entries,
             calls,
             allowances,
@@ -155,9 +162,20 @@ impl Seats {
         !over.is_empty()
     }
 
+    /// After a rewind to a match that has these players.
+    pub fn meet_again(&mut self, players: impl Iterator<Item = PlayerId>) {
+        self.ghosts = players.filter(|player| !self.places.contains_key(player)).collect();
+        self.leaving.clear();
+        for chair in &mut self.chairs {
+            (chair.is_news, chair.told_delay) = (true, -1.0);
+            chair.calls.clear();
+        }
+    }
+
     /// All that the seats bring to `tick`.
     pub fn gather(&mut self, now: Duration, tick: Tick, schema: &Schema) -> TickInput {
-        let mut input = TickInput::default();
+        let mut input =
+            TickInput { leaves: std::mem::take(&mut self.ghosts), ..TickInput::default() };
         // One who leaves does so in the tick after their last calls have run.
         self.leaving.retain_mut(|chair| {
             let stays = !chair.calls.is_empty();
@@ -178,9 +196,14 @@ impl Seats {
                 });
             }
             chair.played = true;
+            // An input that is late was given to a picture that is older by as much.
+            let mut delay = chair.delay;
             while let Some(entry) = chair.entries.pop_front_if(|entry| entry.tick <= tick) {
                 chair.latch.put(&entry.input);
-                chair.taken = entry.id;
+                (chair.taken, delay) = (entry.id, chair.delay + (tick.0 - entry.tick.0) as f32);
+            }
+            if std::mem::replace(&mut chair.told_delay, delay) != delay {
+                input.delays.push((id, delay));
             }
             while let Some((_, call)) = chair.calls.pop_front_if(|(due, _)| *due <= tick) {
                 input.calls.push(call);

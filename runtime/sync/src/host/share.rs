@@ -4,11 +4,9 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use kumpu_sim::{
-    BodyKind, Entity, EntityId, Motion, Player, PlayerId, State, Traits, Value, Viewer, Who,
-};
-use rustc_hash::FxHashMap;
+use kumpu_sim::{Entity, Motion, Player, State, Traits, Value, Viewer, Who};
 
+use super::audience::{Facts, Role};
 use crate::lane::encode;
 use crate::wire::{Cold, Flags, Key, MatchInfo, Placement, Sample};
 
@@ -16,39 +14,19 @@ use crate::wire::{Cold, Flags, Key, MatchInfo, Placement, Sample};
 pub struct Share {
     /// In the order of their keys.
     pub items: Vec<Item>,
-    /// What each player owns, that moves.
-    pub owned: FxHashMap<PlayerId, Vec<EntityId>>,
     spare: Vec<Item>,
 }
 
 pub struct Item {
     pub key: Key,
-    pub owner: Option<PlayerId>,
-    pub motion: Motion,
-    pub role: Role,
-    /// How far it reaches from its position.
-    pub radius: f32,
+    pub facts: Facts,
+    motion: Motion,
     made_of: MadeOf,
     /// For its owner, a teammate and anyone else. They are one where nothing in it is hidden.
     colds: [Rc<Cold>; 3],
     coarse: Placement,
     exact: OnceCell<Placement>,
     flags: Flags,
-}
-
-/// What a guest's prediction does with an object.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    /// The match or a player.
-    Fields,
-    /// It stands in the way, and must be just where the host has it.
-    Fixed,
-    /// It is predicted when it is near.
-    Dynamic,
-    /// Its behaviour is predicted.
-    Predicted,
-    /// It is predicted by its owner alone.
-    Other,
 }
 
 /// What the colds were last made from.
@@ -78,13 +56,8 @@ impl Share {
                 .into_iter()
                 .map(|player| item(Key::Player(player.who.id)).of_player(state, player)),
         );
-        self.owned.clear();
-        for entity in state.entities.iter() {
-            self.items.push(item(Key::Entity(entity.id)).of_entity(entity));
-            if let Some(owner) = entity.traits.owner.filter(|_| !entity.is_static()) {
-                self.owned.entry(owner).or_default().push(entity.id);
-            }
-        }
+        let entities = state.entities.iter();
+        self.items.extend(entities.map(|entity| item(Key::Entity(entity.id)).of_entity(entity)));
     }
 }
 
@@ -94,23 +67,12 @@ fn record(values: [Value; 2]) -> Value {
 
 impl Item {
     pub fn new(key: Key) -> Self {
-        let (owner, motion, made_of, coarse, exact, flags) = Default::default();
+        let (facts, motion, made_of, coarse, exact, flags) = Default::default();
         let colds = [(); 3].map({
             let empty = Rc::<Cold>::default();
             move |()| empty.clone()
         });
-        Self {
-            key,
-            owner,
-            motion,
-            role: Role::Fields,
-            radius: 0.0,
-            made_of,
-            colds,
-            coarse,
-            exact,
-            flags,
-        }
+        Self { key, facts, motion, made_of, colds, coarse, exact, flags }
     }
 
     /// A cold that says the same as before stays the same cold, so no guest is sent anything for a
@@ -134,6 +96,7 @@ impl Item {
         let info = encode(&MatchInfo {
             scene: state.scene.clone(),
             salt: state.salt,
+            rewound: state.rewound,
             origin: state.origin,
         });
         if !matches!(&self.made_of, MadeOf::Match(was, fields) if **was == *info && *fields == state.fields)
@@ -151,7 +114,7 @@ impl Item {
         if !matches!(&self.made_of, MadeOf::Player(a, b, c) if (a, b, c) == (who, fields, spawned))
         {
             self.made_of = MadeOf::Player(who.clone(), fields.clone(), *spawned);
-            self.owner = Some(who.id);
+            self.facts.owner = Some(who.id);
             let data = |viewer| record([ty.pack(fields, viewer), Value::Number((*spawned).into())]);
             self.set_colds(Some(encode(who)), ty.is_public(), data);
         }
@@ -181,21 +144,7 @@ impl Item {
                     .map(|(ty, value)| [ty.0.pack(value.0, viewer), ty.1.pack(value.1, viewer)]);
                 packed.map_or(Value::Nil, record)
             });
-            self.owner = entity.traits.owner;
-            self.radius = entity.solid.as_ref().map_or(0.0, |solid| solid.radius());
-            self.role = match entity.kind() {
-                _ if entity.is_predicted() => Role::Predicted,
-                Some(BodyKind::Static) => Role::Fixed,
-                Some(BodyKind::Dynamic) => Role::Dynamic,
-                // The root of a level has no body, and all that is only drawn hangs from it.
-                None if entity.traits.instance.is_none()
-                    && entity.traits.owner.is_none()
-                    && is_scene(entity) =>
-                {
-                    Role::Fixed
-                }
-                _ => Role::Other,
-            };
+            self.facts = Facts::of(entity);
         }
         let mut resting = true;
         if is_new || self.motion != entity.motion {
@@ -206,6 +155,8 @@ impl Item {
                 coarse == self.coarse
             };
             (self.motion, self.coarse, self.exact) = (entity.motion, coarse, OnceCell::new());
+            (self.facts.position, self.facts.velocity) =
+                (self.motion.position, self.motion.velocity);
         }
         self.flags = Flags(entity.jumps & Flags::JUMPS)
             .with(Flags::GROUNDED, entity.grounded)
@@ -219,7 +170,7 @@ impl Item {
 
     #[inline]
     pub fn sample(&self, viewer: Viewer, predicted: bool) -> Sample {
-        let exact = predicted || self.role == Role::Fixed;
+        let exact = predicted || self.facts.role == Role::Fixed;
         let placement = if exact {
             self.exact.get_or_init(|| Placement::exact(&self.motion))
         } else {
@@ -232,8 +183,4 @@ impl Item {
             drift: [0; 3],
         }
     }
-}
-
-fn is_scene(entity: &Entity) -> bool {
-    matches!(entity.traits.source, kumpu_sim::Source::Node { .. })
 }

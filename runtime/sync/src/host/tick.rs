@@ -1,12 +1,14 @@
 //! The host's clock, and all that happens around one tick.
 
-use std::time::Duration;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
 
-use kumpu_sim::{Event, PlayerId, Request, Tick};
+use kumpu_sim::{Event, PlayerId, Request, Shared, State, Tick};
 
 use super::Host;
-use super::audience::Audience;
-use crate::wire::{Head, Packed, ToGuest, WireEvent};
+use super::audience::{Audience, Foci};
+use crate::wire::{Head, ToGuest};
 use crate::{Notice, Peer};
 
 /// A host that is further behind than this has slept or been stopped. It goes on from now, with no
@@ -27,9 +29,60 @@ impl Host {
     }
 
     pub(super) fn tick(&mut self, now: Duration) {
-        let mut requests = Vec::new();
+        self.play_locals(now);
+        let beat = Tick(self.sim.state().borrow().beat().0 + 1);
+        let input = self.seats.gather(now, beat, self.sim.schema());
+        if let Some(before) = &mut self.before {
+            before.note(
+                self.sim.state().borrow().entities.iter().filter(|entity| !entity.is_static()),
+            );
+        }
+        if self.is_sync_test {
+            self.sim.step_twice(&input)
+        } else {
+            self.sim.step(&input)
+        }
+        self.stats.ticks += 1;
+        self.notices.output(self.sim.take_output());
+
+        let (shared, version) = (self.sim.state().clone(), self.sim.version().clone());
+        let (state, manifest) = (shared.borrow(), version.manifest());
+        if self.watch.is_due(state.tick) {
+            self.notices.push(Notice::State(state.to_json()));
+        }
+        self.history.iter_mut().for_each(|history| history.note(&state, || self.sim.checkpoint()));
+        let snapshots_by =
+            |beat: u64| beat * u64::from(manifest.send_rate) / u64::from(manifest.tick_rate);
+        let is_snapshot = snapshots_by(beat.0) > snapshots_by(beat.0 - 1);
+        let has_guests = self.remotes.values().any(|remote| remote.is_seated());
+        if (is_snapshot && has_guests) || manifest.view_distance.is_some() {
+            self.foci = Foci::of(&state);
+        }
+        self.sim.take_events().iter().for_each(|event| self.spread(&state, event));
+        if is_snapshot {
+            self.record_frame(&state);
+        }
+        if is_snapshot && has_guests {
+            self.send_snapshots(now, &state);
+        }
+    }
+
+    /// Takes the input and the calls of the seats at this device.
+    fn play_locals(&mut self, now: Duration) {
+        let (mut requests, shared) = (Vec::new(), self.sim.state());
         for local in &mut self.locals {
-            local.think(self.sim.state());
+            if local.bot.is_some() {
+                let (state, seat) = (shared.borrow(), [local.player]);
+                let audience =
+                    Audience::new(&state, &self.foci, &seat, self.sim.version().manifest());
+                let seen = if audience.sees_all() {
+                    shared.clone()
+                } else {
+                    narrow(&mut local.seen, &audience)
+                };
+                drop(state);
+                local.think(&seen);
+            }
             let Some(chair) = local.player.and_then(|player| self.seats.get(player)) else {
                 continue;
             };
@@ -37,28 +90,6 @@ impl Host {
             requests.extend(local.requests.drain(..).map(|request| (chair.seat.player, request)));
         }
         requests.into_iter().for_each(|(player, request)| self.grant(now, player, request));
-
-        let tick = Tick(self.sim.state().borrow().tick.0 + 1);
-        let input = self.seats.gather(now, tick, self.sim.schema());
-        if let Some(before) = &mut self.before {
-            before.note(
-                self.sim.state().borrow().entities.iter().filter(|entity| !entity.is_static()),
-            );
-        }
-        self.sim.step(&input);
-        self.stats.ticks += 1;
-        self.notices.output(self.sim.take_output());
-        if self.state_every.is_some_and(|every| tick.0.is_multiple_of(every)) {
-            self.notices.push(Notice::State(self.sim.state().borrow().to_json()));
-        }
-        self.sim.take_events().iter().for_each(|event| self.spread(event));
-
-        let manifest = self.sim.version().manifest();
-        let snapshots_by =
-            |tick: u64| tick * u64::from(manifest.send_rate) / u64::from(manifest.tick_rate);
-        if snapshots_by(tick.0) > snapshots_by(tick.0 - 1) {
-            self.send_snapshots();
-        }
     }
 
     /// Does what a seat at this device has asked for.
@@ -74,50 +105,65 @@ impl Host {
         }
     }
 
-    fn spread(&mut self, event: &Event) {
-        self.locals.iter_mut().for_each(|local| local.tell(event));
-        let (state, manifest, mut args) =
-            (self.sim.state().borrow(), self.sim.version().manifest(), None);
-        for remote in self.remotes.values_mut().filter(|remote| remote.is_seated()) {
-            if event.to.is_some() && !remote.players.contains(&event.to) {
-                continue;
+    fn spread(&mut self, state: &State, event: &Event) {
+        let (manifest, me) = (self.sim.version().manifest(), self.me());
+        for local in &mut self.locals {
+            if let Some(event) =
+                Audience::new(state, &self.foci, &[local.player], manifest).censor(event)
+            {
+                local.tell(&event);
+                self.recorder
+                    .iter_mut()
+                    .filter(|_| local.player == me)
+                    .for_each(|tape| tape.event(&event, me));
             }
-            let Event { tick, to, by, .. } = *event;
-            let named = if event.named.is_empty() {
-                Vec::new()
-            } else {
-                Audience::new(&state, &self.share, &remote.players, manifest).describe(event)
-            };
-            let args = args.get_or_insert_with(|| Packed::new(event.args.clone())).clone();
-            remote.lane.send(&ToGuest::Event(WireEvent {
-                tick,
-                name: event.name.clone(),
-                args,
-                to,
-                by,
-                named,
-            }));
+        }
+        for remote in self.remotes.values_mut().filter(|remote| remote.is_seated()) {
+            let audience = Audience::new(state, &self.foci, &remote.players, manifest);
+            if let Some(event) = audience.censor(event) {
+                remote.lane.send(&ToGuest::Event(audience.describe(&event)));
+            }
         }
     }
 
-    fn send_snapshots(&mut self) {
-        if !self.remotes.values().any(|remote| remote.is_seated()) {
-            return;
+    fn record_frame(&mut self, state: &State) {
+        let (version, seat) = (self.sim.version(), [self.me()]);
+        if let Some((recorder, local)) = self.recorder.as_mut().zip(self.locals.first_mut()) {
+            let seen = narrow(
+                &mut local.seen,
+                &Audience::new(state, &self.foci, &seat, version.manifest()),
+            );
+            recorder.frame(version, &seen.borrow(), seat[0]);
         }
-        let (state, manifest) = (self.sim.state().borrow(), self.sim.version().manifest());
-        self.share.refresh(&state);
+    }
+
+    fn send_snapshots(&mut self, now: Duration, state: &State) {
+        let (began, manifest) = (Instant::now(), self.sim.version().manifest());
+        self.share.refresh(state);
+        let mut outgoing = Vec::new();
         for (&id, remote) in self.remotes.iter_mut().filter(|(_, remote)| remote.is_seated()) {
             let taken = |player: &Option<PlayerId>| {
                 player.and_then(|id| self.seats.get(id)).map_or(0, |chair| chair.taken)
             };
             let head =
                 Head { taken: remote.players.iter().map(taken).collect(), ..Head::default() };
-            let audience = Audience::new(&state, &self.share, &remote.players, manifest);
+            let audience = Audience::new(state, &self.foci, &remote.players, manifest);
             let rtt = self.endpoint.rtt(id).unwrap_or_default();
-            let sent = remote.feed.snapshot(&self.share, &audience, rtt, self.epoch, head);
+            let sent = remote.feed.snapshot((now, rtt), &self.share, &audience, self.epoch, head);
             self.stats.snapshots += u64::from(!sent.datagrams.is_empty());
-            sent.datagrams.iter().for_each(|datagram| self.endpoint.send_unreliable(id, datagram));
             sent.large.into_iter().for_each(|large| remote.lane.send(&ToGuest::Large(large)));
+            outgoing.extend(sent.datagrams.into_iter().map(|datagram| (id, datagram)));
         }
+        self.replicating += began.elapsed();
+        outgoing.iter().for_each(|(id, datagram)| self.endpoint.send_unreliable(*id, datagram));
     }
+}
+
+/// The match with only the entities that a seat sees, kept in `seen` from one tick to the next.
+fn narrow(seen: &mut Option<Shared>, audience: &Audience) -> Shared {
+    let seen =
+        seen.get_or_insert_with(|| Rc::new(RefCell::new(State::new(&audience.state.schema))));
+    let entities: Vec<_> = audience.entities(&seen.borrow()).cloned().collect();
+    seen.borrow_mut().follow(audience.state, entities);
+    seen.clone()
 }

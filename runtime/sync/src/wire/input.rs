@@ -43,6 +43,8 @@ pub struct Report {
     /// Whose declarations number the fields.
     pub epoch: Epoch,
     pub sent_at: Stamp,
+    /// How far behind the guest's own bodies it draws the others.
+    pub delay: Stamp,
     /// The newest datagram that came, with a bit for it and each of the 63 before it.
     pub newest: u16,
     pub received: u64,
@@ -92,6 +94,7 @@ impl Report {
         let mut out = Writer::default();
         out.number(self.epoch.into(), 2);
         out.bits(self.sent_at.0.into(), 16);
+        out.number(self.delay.0.into(), 8);
         out.bits(self.newest.into(), 16);
         if out.bit(self.received != u64::MAX) {
             out.wide(self.received, 64);
@@ -105,10 +108,10 @@ impl Report {
         inputs: impl FnOnce(Epoch) -> Option<&'a Type>,
     ) -> Result<Self, Malformed> {
         let input = &mut Reader::new(payload);
-        let (epoch, sent_at, newest) =
-            (input.id(2)?, Stamp(input.bits(16)? as u16), input.bits(16)? as u16);
+        let (epoch, sent_at) = (input.id(2)?, Stamp(input.bits(16)? as u16));
+        let (delay, newest) = (Stamp(input.number(8)? as u16), input.bits(16)? as u16);
         let received = if input.bit()? { input.wide(64)? } else { u64::MAX };
-        let mut report = Self { epoch, sent_at, newest, received, seats: Vec::new() };
+        let mut report = Self { epoch, sent_at, delay, newest, received, seats: Vec::new() };
         let Some(ty) = inputs(epoch) else { return Ok(report) };
         while input.bit()? {
             let (seat, mut entries) = (input.count(MAX_SEATS)?, Vec::new());

@@ -33,6 +33,7 @@ pub struct Cold {
 pub struct MatchInfo {
     pub scene: Option<Arc<str>>,
     pub salt: u32,
+    pub rewound: u64,
     pub origin: (Tick, f64),
 }
 

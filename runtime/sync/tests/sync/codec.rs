@@ -28,7 +28,11 @@ fn value() -> impl Strategy<Value = Value> {
     leaf.prop_recursive(3, 40, 6, |inner| {
         let items = || prop::collection::vec(inner.clone(), 0..6).prop_map(Arc::new);
         let entries = prop::collection::vec((key(), inner.clone()), 0..6);
-        prop_oneof![items().prop_map(Value::List), items().prop_map(Value::Record), entries.prop_map(Value::map)]
+        prop_oneof![
+            items().prop_map(Value::List),
+            items().prop_map(Value::Record),
+            entries.prop_map(Value::map)
+        ]
     })
 }
 
@@ -70,9 +74,15 @@ proptest! {
 
 #[test]
 fn a_change_anywhere_in_a_long_list_costs_a_few_bytes() {
-    let list = |items: Vec<i32>| Value::List(Arc::new(items.into_iter().map(|n| Value::Number(n.into())).collect()));
+    let list = |items: Vec<i32>| {
+        Value::List(Arc::new(items.into_iter().map(|n| Value::Number(n.into())).collect()))
+    };
     let base: Vec<i32> = (0..10_000).collect();
-    for edit in [|items: &mut Vec<i32>| items.insert(5_000, -1), |items: &mut Vec<i32>| items[77] = 0, |items: &mut Vec<i32>| items.retain(|&n| n != 0)] {
+    for edit in [
+        |items: &mut Vec<i32>| items.insert(5_000, -1),
+        |items: &mut Vec<i32>| items[77] = 0,
+        |items: &mut Vec<i32>| items.retain(|&n| n != 0),
+    ] {
         let mut items = base.clone();
         edit(&mut items);
         assert!(coded(&list(items), &list(base.clone())).len() < 20);

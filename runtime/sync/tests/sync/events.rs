@@ -15,7 +15,8 @@ fn events_come_once_and_in_order_with_entities_that_no_snapshot_held() {
     let bot = r#"return { on = { spark = function(game, count, it) print(count, it.of.name, math.round(it.of.position.x)) end } }"#;
     let mut game = Match::running(&[(RULES, rules), (BOT, bot)], &[Link::bad_wifi()]);
     game.run(seconds(12));
-    let expected: Vec<_> = (1..=300).map(|count| format!("{count}\tspark\t{}", count + 120)).collect();
+    let expected: Vec<_> =
+        (1..=300).map(|count| format!("{count}\tspark\t{}", count + 120)).collect();
     assert_eq!(prints(&game.guests[0].notices), expected);
     assert_eq!(game.screen(0).entities.len(), 0, "a ghost remains");
 }
@@ -23,12 +24,17 @@ fn events_come_once_and_in_order_with_entities_that_no_snapshot_held() {
 #[test]
 fn an_event_to_one_player_reaches_nobody_else() {
     let rules = r#"return { tick = function(game) if game.tick == 200 then game.players[2]:emit("psst", game.players[1]) end end }"#;
-    let bot = r#"return { on = { psst = function(game, about) print(game.me.seat, about.name) end } }"#;
+    let bot =
+        r#"return { on = { psst = function(game, about) print(game.me.seat, about.name) end } }"#;
     let mut game = Match::running(&[(RULES, rules), (BOT, bot)], &[slow_link(10), slow_link(200)]);
     game.host.add_bot();
     game.run(seconds(5));
     assert_eq!(prints(&game.guests[0].notices), ["2\tHost"]);
-    assert!(prints(&game.guests[1].notices).is_empty() && prints(&game.notices).is_empty() && game.host.take_events().is_empty());
+    assert!(
+        prints(&game.guests[1].notices).is_empty()
+            && prints(&game.notices).is_empty()
+            && game.host.take_events().is_empty()
+    );
 }
 
 #[test]
@@ -73,9 +79,15 @@ fn a_huge_message_arrives_whole_or_its_sender_is_told_the_limit() {
     let mut game = Match::running(&[(RULES, rules), (BOT, bot)], &[Link::bad_wifi()]);
     game.run(seconds(10));
     assert_eq!(prints(&game.guests[0].notices), ["60000"]);
-    for (notices, place) in [(&game.notices, "scripts/rules.lua:4: game:emit"), (&game.guests[0].notices, "scripts/bot.lua:9: game:call")] {
+    for (notices, place) in [
+        (&game.notices, "scripts/rules.lua:4: game:emit"),
+        (&game.guests[0].notices, "scripts/bot.lua:9: game:call"),
+    ] {
         let errors = errors(notices);
-        assert!(matches!(&errors[..], [error] if error.starts_with(place) && error.contains("64 KiB")), "{errors:?}");
+        assert!(
+            matches!(&errors[..], [error] if error.starts_with(place) && error.contains("64 KiB")),
+            "{errors:?}"
+        );
     }
     assert_eq!(ending(&game.guests[0].notices), None);
 }

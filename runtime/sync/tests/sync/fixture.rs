@@ -84,8 +84,12 @@ impl Match {
 
     pub fn seeded(files: &[(&str, &str)], seed: u64) -> Self {
         let files = [(MANIFEST, "name = \"Test\"\n")].iter().chain(files);
-        let files = files.map(|(path, text)| (path.to_string(), text.as_bytes().to_vec())).collect();
-        Self { table: Table::new(version(&files), Options::default(), person("Host"), seed).unwrap(), files }
+        let files =
+            files.map(|(path, text)| (path.to_string(), text.as_bytes().to_vec())).collect();
+        Self {
+            table: Table::new(version(&files), Options::default(), person("Host"), seed).unwrap(),
+            files,
+        }
     }
 
     /// A running match with a guest on each link.
@@ -98,10 +102,14 @@ impl Match {
         for &link in links {
             self.join(seats("Guest"), link);
         }
-        self.until("all are seated", |game| game.guests.iter().all(|place| place.guest.lobby().is_some()));
+        self.until("all are seated", |game| {
+            game.guests.iter().all(|place| place.guest.lobby().is_some())
+        });
         let now = self.now;
         self.host.start(now);
-        self.until("all have the match", |game| game.guests.iter_mut().all(|place| place.guest.state().is_some()));
+        self.until("all have the match", |game| {
+            game.guests.iter_mut().all(|place| place.guest.state().is_some())
+        });
         self
     }
 
@@ -126,7 +134,9 @@ impl Match {
     }
 
     pub fn call(&mut self, guest: usize, name: &str, args: Vec<Value>) {
-        self.table.guests[guest].guest.request(self.table.now, Request::Call { name: name.into(), args });
+        self.table.guests[guest]
+            .guest
+            .request(self.table.now, Request::Call { name: name.into(), args });
     }
 
     pub fn host_state(&self) -> State {
@@ -140,7 +150,10 @@ impl Match {
 
     /// What this guest draws now.
     pub fn screen(&mut self, guest: usize) -> State {
-        let sight = self.table.guests[guest].guest.sight(self.table.now).expect("the guest is in the match");
+        let sight = self.table.guests[guest]
+            .guest
+            .sight(self.table.now)
+            .expect("the guest is in the match");
         sight.state.borrow().clone()
     }
 
@@ -160,16 +173,29 @@ fn version(files: &BTreeMap<String, Vec<u8>>) -> Arc<Version> {
 }
 
 pub fn prints(notices: &[Notice]) -> Vec<&str> {
-    notices.iter().filter_map(|notice| if let Notice::Output(Output::Print(text)) = notice { Some(&**text) } else { None }).collect()
+    notices
+        .iter()
+        .filter_map(|notice| {
+            if let Notice::Output(Output::Print(text)) = notice { Some(&**text) } else { None }
+        })
+        .collect()
 }
 
 pub fn errors(notices: &[Notice]) -> Vec<String> {
-    let error = |notice: &Notice| if let Notice::Output(Output::Error(problem)) = notice { Some(problem.to_string()) } else { None };
+    let error = |notice: &Notice| {
+        if let Notice::Output(Output::Error(problem)) = notice {
+            Some(problem.to_string())
+        } else {
+            None
+        }
+    };
     notices.iter().filter_map(error).collect()
 }
 
 pub fn ending(notices: &[Notice]) -> Option<Ending> {
-    notices.iter().find_map(|notice| if let Notice::Ended(ending) = notice { Some(ending.clone()) } else { None })
+    notices.iter().find_map(|notice| {
+        if let Notice::Ended(ending) = notice { Some(ending.clone()) } else { None }
+    })
 }
 
 /// The furthest that any entity of `state` is from where the host has it, in metres and degrees.
@@ -178,7 +204,8 @@ pub fn worst_error(host: &State, state: &State) -> (f32, f32) {
     assert_eq!(ids(host), ids(state));
     host.entities.iter().zip(state.entities.iter()).fold((0.0, 0.0), |(metres, degrees), (a, b)| {
         let (a, b) = (a.motion, b.motion);
-        let turn = 2.0 * (a.rotation * b.rotation.inverse()).xyz().length().min(1.0).asin().to_degrees();
+        let turn =
+            2.0 * (a.rotation * b.rotation.inverse()).xyz().length().min(1.0).asin().to_degrees();
         (a.position.distance(b.position).max(metres), turn.max(degrees))
     })
 }

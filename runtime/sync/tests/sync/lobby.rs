@@ -33,7 +33,12 @@ fn no_rule_runs_until_start_and_then_each_player_joins_once() {
     game.run(seconds(1));
     game.join(person("Late"), Link::bad_wifi());
     game.run(seconds(5));
-    let joins = ["join\tHost\t1\ttrue\tfalse", "join\tEarly\t2\tfalse\tfalse", "join\tRobot\t3\tfalse\ttrue", "join\tLate\t4\tfalse\tfalse"];
+    let joins = [
+        "join\tHost\t1\ttrue\tfalse",
+        "join\tEarly\t2\tfalse\tfalse",
+        "join\tRobot\t3\tfalse\ttrue",
+        "join\tLate\t4\tfalse\tfalse",
+    ];
     assert_eq!(prints(&game.notices), [&["start\t3"][..], &joins].concat());
     assert_eq!(game.guest_state(1).to_json()["players"], game.host_state().to_json()["players"]);
 }
@@ -48,7 +53,12 @@ fn a_player_who_quits_leaves_with_what_they_own() {
     assert_eq!(prints(&game.notices).iter().filter(|line| line.starts_with("leave")).count(), 1);
     let seen = game.guest_state(1);
     assert_eq!((seen.players.len(), seen.entities.len()), (2, 2));
-    assert!(game.guests[1].notices.iter().any(|notice| matches!(notice, Notice::Left { player, .. } if *player == gone)));
+    assert!(
+        game.guests[1]
+            .notices
+            .iter()
+            .any(|notice| matches!(notice, Notice::Left { player, .. } if *player == gone))
+    );
 }
 
 #[test]
@@ -86,12 +96,17 @@ fn guests_learn_why_their_match_ended() {
 fn any_name_is_kept_as_text_and_no_two_are_alike() {
     let mut game = Match::lobby(&[(RULES, LOGGED)]);
     let family = "👨‍👩‍👧".repeat(30);
-    for name in ["Äijä 王 🙂", "<b>%s[color]", " \n", "Host", "Ho\u{200b}st", &"é".repeat(500), &family] {
+    for name in
+        ["Äijä 王 🙂", "<b>%s[color]", " \n", "Host", "Ho\u{200b}st", &"é".repeat(500), &family]
+    {
         game.join(person(name), Link::default());
         game.run(seconds(0.2));
     }
     let long = ["é".repeat(24), "👨‍👩‍👧".repeat(7)];
-    assert_eq!(names(&game.guests[0].guest), ["Host", "Äijä 王 🙂", "<b>%s[color]", "Player", "Host 2", "Host 3", &long[0], &long[1]]);
+    assert_eq!(
+        names(&game.guests[0].guest),
+        ["Host", "Äijä 王 🙂", "<b>%s[color]", "Player", "Host 2", "Host 3", &long[0], &long[1]]
+    );
 }
 
 #[test]
@@ -143,7 +158,10 @@ fn a_spectator_watches_a_full_match_and_is_no_player() {
     game.run(seconds(2));
     let now = game.now;
     let sight = game.guests[0].guest.sight(now).unwrap();
-    assert_eq!((sight.me, sight.state.borrow().players.len(), sight.state.borrow().entities.len()), (None, 1, 1));
+    assert_eq!(
+        (sight.me, sight.state.borrow().players.len(), sight.state.borrow().entities.len()),
+        (None, 1, 1)
+    );
     assert!(errors(&game.notices).is_empty() && errors(&game.guests[0].notices).is_empty());
 }
 

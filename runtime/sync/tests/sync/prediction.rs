@@ -25,7 +25,8 @@ fn jerk(film: &[Vec3]) -> f32 {
 
 #[test]
 fn your_own_ball_moves_at_once_and_is_never_seen_to_be_corrected() {
-    let mut game = Match::running(&[(RULES, BALLS)], &[Link { lag: seconds(0.25), ..Link::bad_wifi() }]);
+    let mut game =
+        Match::running(&[(RULES, BALLS)], &[Link { lag: seconds(0.25), ..Link::bad_wifi() }]);
     game.run(seconds(3));
     for _ in 0..10 {
         let start = film(&mut game, 0, 1, |state| ball(state, 1))[0];
@@ -95,7 +96,10 @@ fn your_own_shot_appears_at_once_and_merges_with_the_hosts() {
     game.guests[0].guest.input(pulse("fire", Value::Boolean(true)));
     game.run(seconds(0.02));
     let screen = game.screen(0);
-    assert_eq!((&game.fields(&screen, 0)["ammo"], &screen.to_json()["state"]["shots"]), (&json!(4), &json!(0)));
+    assert_eq!(
+        (&game.fields(&screen, 0)["ammo"], &screen.to_json()["state"]["shots"]),
+        (&json!(4), &json!(0))
+    );
     let key = screen.entities.as_slice()[0].key();
     let only = |state: &State| -> Entity {
         assert_eq!(state.entities.iter().map(Entity::key).collect::<Vec<_>>(), [key]);
@@ -118,9 +122,125 @@ fn a_call_made_when_the_screen_says_ready_is_never_early() {
     return { state = { tried = 0 }, input = function(game, me)
       if game.time >= me.ready_at and game.memory.tried ~= me.ready_at then game.memory.tried = me.ready_at game:call("act") end
     end }"#;
-    let mut game = Match::running(&[(RULES, rules), (BOT, bot)], &[Link::bad_wifi(), Link::default()]);
+    let mut game =
+        Match::running(&[(RULES, rules), (BOT, bot)], &[Link::bad_wifi(), Link::default()]);
     game.run(seconds(20));
     for fields in [game.on_host(0), game.on_host(1)] {
         assert!(fields["early"] == 0 && fields["good"].as_u64() >= Some(8), "{fields}");
+    }
+}
+
+#[test]
+fn a_bouncing_ball_is_seen_to_reach_the_floor_and_never_to_sink_through_it() {
+    let rules = r#"return { start = function(game)
+      game:spawn({ shape = "box", size = vec(10, 1, 10), position = vec(0, -0.5, 0), body = "static", restitution = 1 })
+      game:spawn({ shape = "sphere", position = vec(0, 4, 0), restitution = 1 })
+    end }"#;
+    let height = |state: &State| state.entities.as_slice()[1].motion.position.y;
+    let lows = |heights: &[f32]| -> Vec<f32> {
+        heights
+            .windows(3)
+            .filter(|w| w[1] < 1.0 && w[0] > w[1] && w[1] <= w[2])
+            .map(|w| w[1])
+            .collect()
+    };
+    for link in [slow_link(100), Link { loss: 0.2, ..Link::bad_wifi() }] {
+        let mut game = Match::running(&[(RULES, rules)], &[link]);
+        let (mut real, mut seen) = (f32::MAX, Vec::new());
+        for _ in 0..10_000 {
+            game.run(seconds(0.002));
+            real = real.min(height(&game.host_state()));
+            seen.push(height(&game.screen(0)));
+        }
+        let lows = lows(&seen);
+        assert!(
+            lows.len() >= 8 && lows.iter().all(|&low| low > real.min(0.5) - 0.01),
+            "{lows:?}, really {real}"
+        );
+        assert!(
+            lows.iter().filter(|&&low| low > 0.53).count() <= usize::from(link.loss > 0.0),
+            "{lows:?}"
+        );
+    }
+}
+
+#[test]
+fn a_shot_aimed_at_what_the_screen_shows_hits_a_running_target() {
+    let rules = r#"
+    return {
+      state = { target = require("kumpu").entity() },
+      player = { shots = 0, seen = 0, plain = 0 },
+      input = { aim = require("kumpu").vector({ pulse = true }) },
+      start = function(game) game.state.target = game:spawn({ shape = "capsule", size = vec(0.8, 1.8, 0.8), body = "kinematic", position = vec(0, 0, 10), velocity = vec(7, 0, 0) }) end,
+      control = function(game, player)
+        local aim = player.input.aim
+        if aim == vector.zero then return end
+        local from = aim - vec(0, 0, 10)
+        player.shots += 1
+        if game:raycast(from, aim - from, 50, { seen_by = player }) then player.seen += 1 end
+        if game:raycast(from, aim - from, 50) then player.plain += 1 end
+      end,
+    }"#;
+    for (link, hits) in [
+        (slow_link(200), 40),
+        (Link { lag: seconds(0.2), ..Link::bad_wifi() }, 40),
+        (slow_link(900), 0),
+    ] {
+        let mut game = Match::running(&[(RULES, rules)], &[link]);
+        game.run(seconds(3));
+        for _ in 0..40 {
+            let aim = game.screen(0).entities.as_slice()[0].motion.position;
+            game.guests[0].guest.input(pulse("aim", Value::Vector(aim)));
+            game.run(seconds(0.107));
+        }
+        game.run(seconds(2));
+        assert_eq!(game.on_host(0), json!({ "shots": 40, "seen": hits, "plain": 0 }), "{link:?}");
+    }
+}
+
+#[test]
+fn a_character_rides_a_predicted_platform_with_no_correction_to_see() {
+    let rules = r#"
+    local kumpu = require("kumpu")
+    return {
+      player = { body = kumpu.entity() },
+      input = { steer = kumpu.vector() },
+      start = function(game) game:spawn({ shape = "box", size = vec(30, 1, 30), body = "kinematic", behaviour = "platform" }) end,
+      join = function(game, player)
+        player.body = game:spawn({ shape = "capsule", size = vec(0.8, 1.8, 0.8), body = "character", owner = player, position = vec(player.seat * 3, 1.5, 0) })
+      end,
+      control = function(game, player, dt) player.body:move((player.input.steer + vec(0, -2, 0)) * dt) end,
+    }"#;
+    let platform = "return { predicted = true, tick = function(game, self) self.position = vec(0, math.sin(game.time), 4 * math.sin(game.time)) end }";
+    let mut game =
+        Match::running(&[(RULES, rules), ("scripts/platform.lua", platform)], &[slow_link(250)]);
+    game.run(seconds(2));
+    game.screen(0);
+    game.guests[0].guest.input(held("steer", Value::Vector(Vec3::X)));
+    let film = film(&mut game, 0, 400, |state| {
+        ball(state, 1) - state.entities.as_slice()[0].motion.position
+    });
+    assert!(
+        film.iter().all(|at| (at.y - 1.42).abs() < 0.08 && (at.z - film[0].z).abs() < 0.2),
+        "{:?}",
+        &film[390..]
+    );
+    let worst =
+        game.guests[0].guest.take_quality().corrections.into_iter().reduce(f32::max).unwrap();
+    assert!(worst < 0.01, "{worst}");
+}
+
+#[test]
+fn the_clock_follows_a_change_of_delay_smoothly_and_stays_just_ahead() {
+    let mut game = Match::running(&[(RULES, BALLS)], &[slow_link(20)]);
+    for lag in [20, 250, 60] {
+        game.guests[0].set_link(slow_link(lag));
+        let times = film(&mut game, 0, 360, |state| Vec3::X * state.time as f32);
+        assert!(
+            times.windows(2).all(|w| (0.9..1.1).contains(&((w[1] - w[0]).x / FRAME as f32))),
+            "at {lag} ms"
+        );
+        let lead = game.screen(0).time - game.host_state().time - lag as f64 / 2_000.0;
+        assert!((-0.017..0.04).contains(&lead), "{lead} s early at {lag} ms");
     }
 }

@@ -7,7 +7,10 @@ fn reloads(notices: &[Notice]) -> usize {
 }
 
 fn runs(game: &Match, guest: usize) -> bool {
-    game.guests[guest].guest.game().is_some_and(|(version, _)| version.hash() == game.version().hash())
+    game.guests[guest]
+        .guest
+        .game()
+        .is_some_and(|(version, _)| version.hash() == game.version().hash())
 }
 
 /// Bytes that do not compress.
@@ -33,7 +36,10 @@ fn a_late_joiner_with_the_old_files_is_asked_and_gets_the_edited_rules() {
     game.edit(RULES, "STEP = 1", "STEP = 5").unwrap();
     game.join_with(person("Late"), Link::bad_wifi(), Some(&old));
     game.run(seconds(15));
-    assert_eq!(game.guests[0].notices, [Notice::Offer { game: "Test".into(), bytes: BALLS.len() as u64 }]);
+    assert_eq!(
+        game.guests[0].notices,
+        [Notice::Offer { game: "Test".into(), bytes: BALLS.len() as u64 }]
+    );
     assert_eq!(game.host_state().players.len(), 1);
 
     let now = game.now;
@@ -57,8 +63,16 @@ fn bodies_keep_moving_on_every_screen_through_reloads() {
             }
             game.run(seconds(1.0 / 60.0));
             let screen = game.screen(0);
-            let step = |at: usize| screen.entities.as_slice()[at].motion.position.z - last.entities.as_slice()[at].motion.position.z;
-            assert!((0.03..0.1).contains(&step(0)) && (0.03..0.1).contains(&-step(1)), "frame {frame}: {} {}", step(0), step(1));
+            let step = |at: usize| {
+                screen.entities.as_slice()[at].motion.position.z
+                    - last.entities.as_slice()[at].motion.position.z
+            };
+            assert!(
+                (0.03..0.1).contains(&step(0)) && (0.03..0.1).contains(&-step(1)),
+                "frame {frame}: {} {}",
+                step(0),
+                step(1)
+            );
             last = screen;
         }
         game.host_state().entities.as_slice()[0].motion
@@ -82,7 +96,10 @@ fn input_and_calls_in_flight_are_mapped_by_name() {
     let screen = game.screen(0);
     let fields = game.fields(&screen, 0);
     assert_eq!(fields, game.on_host(0));
-    assert_eq!((&fields["pokes"], &fields["calls"], &fields["a56"]), (&json!(60), &json!(60), &json!("new")));
+    assert_eq!(
+        (&fields["pokes"], &fields["calls"], &fields["a56"]),
+        (&json!(60), &json!(60), &json!("new"))
+    );
     assert_eq!(errors(&game.guests[0].notices), [""; 0]);
 }
 
@@ -106,7 +123,10 @@ fn a_broken_save_is_shown_to_all_and_harms_nothing() {
     game.write(RULES, BALLS).unwrap();
     game.run(seconds(2));
     assert_eq!(game.guests[0].guest.lobby().unwrap().problem, None);
-    assert_eq!((game.guests[0].guest.game().unwrap().0.hash(), reloads(&game.guests[0].notices)), (good, 0));
+    assert_eq!(
+        (game.guests[0].guest.game().unwrap().0.hash(), reloads(&game.guests[0].notices)),
+        (good, 0)
+    );
     assert_eq!(game.write(BOT, "error('no')").unwrap_err().to_string(), "scripts/bot.lua:1: no");
 }
 
@@ -141,13 +161,18 @@ fn a_bots_memory_outlives_a_reload_and_new_modules_arrive() {
 fn a_large_change_is_fetched_while_the_match_goes_on() {
     let mut game = Match::running(&[(RULES, BALLS)], &[Link::bad_wifi()]);
     game.write("assets/big.bin", noise(1 << 20)).unwrap();
-    game.until("a part has come", |table| table.guests[0].guest.download().is_some_and(|(done, total)| done > 0 && total == 1 << 20));
+    game.until("a part has come", |table| {
+        table.guests[0].guest.download().is_some_and(|(done, total)| done > 0 && total == 1 << 20)
+    });
     game.edit(RULES, "STEP = 1", "STEP = 7").unwrap();
     game.guests[0].guest.input(pulse("poke", Value::Vector(Vec3::Z)));
     game.run(seconds(30));
     assert!(runs(&game, 0));
     let state = game.guest_state(0);
-    assert_eq!((&state.to_json()["state"]["step"], &game.fields(&state, 0)["pokes"]), (&json!(7), &json!(1)));
+    assert_eq!(
+        (&state.to_json()["state"]["step"], &game.fields(&state, 0)["pokes"]),
+        (&json!(7), &json!(1))
+    );
 }
 
 #[test]
@@ -158,6 +183,9 @@ fn the_tick_rate_can_change_in_the_middle_of_a_match() {
     game.write(MANIFEST, "name = \"Slow\"\ntick_rate = 20\nsend_rate = 10").unwrap();
     game.run(seconds(5));
     let (host, screen) = (game.host_state(), game.screen(0));
-    assert!((99..=101).contains(&(host.tick.0 - before.tick.0)) && (host.time - before.time - 5.0).abs() < 0.06);
+    assert!(
+        (99..=101).contains(&(host.tick.0 - before.tick.0))
+            && (host.time - before.time - 5.0).abs() < 0.06
+    );
     assert!((0.0..0.25).contains(&(screen.time - host.time)), "{} {}", screen.time, host.time);
 }
