@@ -41,6 +41,8 @@ pub struct Config {
     pub data_dir: Option<PathBuf>,
     /// Reports [`crate::Event::State`] at each multiple of this many ticks.
     pub state_every: Option<u64>,
+    /// A new file for a replay of the first match. Later ones get a number after its name.
+    pub record: Option<PathBuf>,
     /// Reloads the shell from the checkout that this program was built in, if that is still there.
     pub watch_shell: bool,
     /// Lua modules of your own, for `require` in every script.
@@ -61,6 +63,8 @@ pub enum Start {
     Join(Place),
     /// Reports the games on the network.
     Find,
+    /// Plays a recording. Without a window it runs to its end as fast as it can.
+    Replay(PathBuf),
 }
 
 /// Where a host is.

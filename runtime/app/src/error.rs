@@ -30,6 +30,12 @@ pub enum Error {
          Add --download to fetch them."
     )]
     NeedsDownload { game: String, bytes: u64 },
+    #[error("{} exists, and a recording never overwrites. Give --record a new name.", .0.display())]
+    RecordingExists(PathBuf),
+    #[error("The recording {} cannot be written: {cause}.", path.display())]
+    Recording { path: PathBuf, cause: io::Error },
+    #[error("{}: {cause}", path.display())]
+    Replay { path: PathBuf, cause: String },
     #[error("{0}")]
     Ended(Ending),
     #[error("The system refused a request: {0}.")]

@@ -14,6 +14,7 @@ mod error;
 mod event;
 mod game;
 mod program;
+mod recorder;
 mod search;
 mod session;
 mod station;

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use kumpu_net::Traffic;
 use kumpu_pack::{Problem, Version, Watcher};
 use kumpu_stage::Trouble;
 use kumpu_sync::{Driver, SeatWish, Setup};
@@ -16,9 +17,9 @@ use mio::Registry;
 
 use crate::data::Data;
 use crate::driver::Mail;
+use crate::recorder::Recorder;
 use crate::search::Search;
 use crate::session::Session;
-use crate::station::Station;
 use crate::tick_times::TickTimes;
 use crate::{Config, Error, Event, Outcome, Place, Remote, Start, Summary};
 use notices::Fetch;
@@ -45,6 +46,7 @@ pub struct Program {
     search: Option<Search>,
     session: Option<Session>,
     fetch: Option<Fetch>,
+    recorder: Option<Recorder>,
     /// A match that was left, and when to stop saying goodbye to it.
     parting: Option<(Session, Duration)>,
     trouble: Option<Trouble>,
@@ -64,18 +66,16 @@ impl Program {
         report: Box<dyn FnMut(Event)>,
     ) -> Result<Self, Error> {
         let data = Data::open(config.data_dir.as_deref())?;
-        let may_host = !config.headless || matches!(config.start, Start::Menu | Start::Host);
+        let needs_game = matches!(config.start, Start::Menu | Start::Host);
         let for_saves = remote.clone();
-        let loaded = match may_host {
+        let loaded = match needs_game || !config.headless {
             true => config.game.watch(move |saved| for_saves.post(Mail::Game(saved))),
             false => config.game.load().map(|version| (None, version)),
         };
         let (watcher, game) = match loaded {
             Ok((watcher, version)) => (watcher, Ok(version)),
             // A guest plays the host's files, whatever state its own are in.
-            Err(problem) if matches!(config.start, Start::Join(_) | Start::Find) => {
-                (None, Err(problem))
-            }
+            Err(problem) if !needs_game => (None, Err(problem)),
             Err(problem) => return Err(problem.into()),
         };
         let mut program = Self {
@@ -91,6 +91,7 @@ impl Program {
             search: None,
             session: None,
             fetch: None,
+            recorder: config.record.as_deref().map(Recorder::create).transpose()?,
             parting: None,
             trouble: None,
             result: None,
@@ -103,6 +104,7 @@ impl Program {
             Start::Menu | Start::Host => program.host()?,
             Start::Join(place) => program.join(place)?,
             Start::Find => program.find(true)?,
+            Start::Replay(path) => program.begin(Session::replay(&program.config, &path)?),
         }
         Ok(program)
     }
@@ -119,7 +121,7 @@ impl Program {
         self.play();
         if let Some((session, deadline)) = &mut self.parting {
             session.pump(now);
-            if session.is_done() || now >= *deadline {
+            if session.has_said_goodbye() || now >= *deadline {
                 self.stop_parting();
             }
         }
@@ -157,7 +159,8 @@ impl Program {
 
     pub fn finish(self) -> Outcome {
         let summary = Summary { tick_ms: self.tick_times.percentiles(), ..self.summary };
-        Outcome { result: self.result.unwrap_or(Ok(())), summary }
+        let recorded = self.recorder.map_or(Ok(()), Recorder::finish);
+        Outcome { result: self.result.unwrap_or(Ok(())).and(recorded), summary }
     }
 
     fn now(&self) -> Duration {
@@ -168,6 +171,9 @@ impl Program {
         let Some(session) = &mut self.session else { return };
         let (before, ticks) = (self.start.elapsed(), session.peer().stats().ticks);
         session.pump(before);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.append(&session.peer_mut().take_recording());
+        }
         let ticks = session.peer().stats().ticks.saturating_sub(ticks);
         self.tick_times.add(self.start.elapsed() - before, ticks);
         self.take_notices();
@@ -175,15 +181,8 @@ impl Program {
 
     fn host(&mut self) -> Result<(), Error> {
         let (version, setup) = (self.game.clone()?, self.prepare());
-        let game = version.manifest().name.clone();
         let session = Session::host(self.now(), &self.config, &self.registry, version, setup)?;
-        let address = session.address();
-        (self.report)(Event::Listening {
-            port: address.port(),
-            code: session.code(),
-            address,
-            game,
-        });
+        session.listening().into_iter().for_each(&mut self.report);
         self.begin(session);
         Ok(())
     }
@@ -218,6 +217,10 @@ impl Program {
         if let Some(every) = self.config.state_every {
             session.peer_mut().watch_state(every);
         }
+        if let Some(recorder) = &mut self.recorder {
+            recorder.next_match();
+            session.peer_mut().record();
+        }
         self.session = Some(session);
     }
 
@@ -232,7 +235,7 @@ impl Program {
 
     fn stop_search(&mut self) {
         if let Some(search) = self.search.take() {
-            self.count_traffic(&search.station);
+            self.count_traffic(search.station.traffic());
         }
     }
 
@@ -251,12 +254,11 @@ impl Program {
             let stats = session.peer().stats();
             self.summary.ticks += stats.ticks;
             self.summary.snapshots += stats.snapshots;
-            self.count_traffic(&session.station);
+            self.count_traffic(session.traffic());
         }
     }
 
-    fn count_traffic(&mut self, station: &Station) {
-        let traffic = station.traffic();
+    fn count_traffic(&mut self, traffic: Traffic) {
         self.summary.bytes_sent += traffic.sent;
         self.summary.bytes_received += traffic.received;
     }

@@ -1,29 +1,34 @@
-//! One match on real sockets, as its host or as a guest.
+//! One match: on real sockets as its host or a guest, or from a recording.
 
 use std::cell::Cell;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kumpu_net::Network;
 use kumpu_net::code::Code;
 use kumpu_net::discovery::{Advert, Announcer, Seeker};
+use kumpu_net::{Network, Traffic};
 use kumpu_pack::Version;
-use kumpu_sync::{Guest, Host, Peer, Setup, Shelf};
+use kumpu_sync::{Guest, Host, Peer, Replay, Setup, Shelf};
 use mio::Registry;
 
 use crate::station::{Discovery, Reach, Socket, Station};
-use crate::{Config, Error, Place};
+use crate::{Config, Error, Event, Place};
 
 pub enum Role {
     Host(Box<Host>),
     Guest(Box<Guest>),
+    Replay(Box<Replay>),
 }
 
 pub struct Session {
     pub role: Role,
-    pub station: Station,
+    /// A replay has none.
+    pub station: Option<Station>,
+    /// Whether it keeps its own time, as a replay that nobody watches does.
+    hurries: bool,
     /// The code that a guest came by.
     entered: Option<Code>,
     /// Shared with a guest's shelf.
@@ -48,6 +53,9 @@ impl Session {
             return Err(Error::StartNeverMet { wanted, most });
         }
         let mut host = Host::new(now, version, setup)?;
+        if !config.headless {
+            host.keep_history();
+        }
         if let Some(players) = start_at {
             host.start_at(players);
         }
@@ -64,7 +72,7 @@ impl Session {
         let (network, port) = (station.network().clone(), station.address().port());
         let announcer = Announcer::new(network, port, rand::random(), advert(&host));
         station.discover(config, Discovery::Announcing(announcer));
-        Ok(Self { role: Role::Host(Box::new(host)), station, entered: None, seated: Rc::default() })
+        Ok(Self::new(Role::Host(Box::new(host)), Some(station)))
     }
 
     pub fn join(
@@ -99,13 +107,29 @@ impl Session {
         };
         let seated = Rc::default();
         let guest = Guest::new(now, candidates, setup, shelf(Rc::clone(&seated)));
-        Ok(Self { role: Role::Guest(Box::new(guest)), station, entered, seated })
+        Ok(Self { entered, seated, ..Self::new(Role::Guest(Box::new(guest)), Some(station)) })
+    }
+
+    pub fn replay(config: &Config, path: &Path) -> Result<Self, Error> {
+        let failed = |cause| Error::Replay { path: path.into(), cause };
+        if !path.is_file() {
+            return Err(failed("there is no such file. --record makes one.".into()));
+        }
+        let bytes = std::fs::read(path).map_err(|error| failed(error.to_string()))?;
+        let replay = Replay::open(bytes, config.scripts.clone());
+        let replay = replay.map_err(|problem| failed(problem.message))?;
+        Ok(Self { hurries: config.headless, ..Self::new(Role::Replay(Box::new(replay)), None) })
+    }
+
+    fn new(role: Role, station: Option<Station>) -> Self {
+        Self { role, station, hurries: false, entered: None, seated: Rc::default() }
     }
 
     pub fn peer(&self) -> &dyn Peer {
         match &self.role {
             Role::Host(host) => host.as_ref(),
             Role::Guest(guest) => guest.as_ref(),
+            Role::Replay(replay) => replay.as_ref(),
         }
     }
 
@@ -115,57 +139,73 @@ impl Session {
 
     /// Receives, runs the ticks that are due, and sends.
     pub fn pump(&mut self, now: Duration) {
+        let Some(station) = &mut self.station else {
+            let peer = self.role.peer();
+            return peer.update(if self.hurries { peer.next_wake() } else { now });
+        };
         let peer = self.role.peer();
-        self.station.receive(now, |from, datagram| peer.handle(now, from, datagram));
-        self.follow_discovery(now);
+        station.receive(now, |from, datagram| peer.handle(now, from, datagram));
+        self.role.follow_discovery(now, station);
         let peer = self.role.peer();
         peer.update(now);
         self.seated.set(peer.lobby().is_some());
         while let Some(datagram) = peer.poll_transmit() {
-            self.station.send(now, datagram);
+            station.send(now, datagram);
         }
-        self.station.flush(now);
+        station.flush(now);
     }
 
     pub fn next_wake(&self) -> Duration {
-        let peer = self.peer().next_wake();
-        self.station.next_wake().map_or(peer, |station| station.min(peer))
+        let peer = if self.hurries { Duration::ZERO } else { self.peer().next_wake() };
+        self.station.iter().filter_map(Station::next_wake).fold(peer, Duration::min)
     }
 
     pub fn leave(&mut self, now: Duration) {
-        self.station.stop_discovery(now);
+        self.station.iter_mut().for_each(|station| station.stop_discovery(now));
         self.peer_mut().leave(now);
     }
 
-    pub fn is_done(&self) -> bool {
-        self.peer().is_done() && self.station.has_sent_all()
+    /// Whether a script has called `game:leave()`, or a replay that nobody watches has run out.
+    pub fn is_over(&self) -> bool {
+        let has_run_out = matches!(&self.role, Role::Replay(replay) if replay.is_over());
+        self.peer().is_done() || (self.hurries && has_run_out)
+    }
+
+    pub fn has_said_goodbye(&self) -> bool {
+        self.peer().is_done() && self.station.iter().all(Station::has_sent_all)
+    }
+
+    pub fn traffic(&self) -> Traffic {
+        self.station.as_ref().map(Station::traffic).unwrap_or_default()
     }
 
     /// The icon names by which others can join, where they are known.
     pub fn code(&self) -> Vec<String> {
-        let code = match self.role {
-            Role::Host(_) => self.station.network().code(self.station.address().port()),
-            Role::Guest(_) => self.entered.clone(),
+        let code = match (&self.role, &self.station) {
+            (Role::Host(_), Some(station)) => station.network().code(station.address().port()),
+            _ => self.entered.clone(),
         };
         code.iter().flat_map(Code::icons).map(ToString::to_string).collect()
     }
 
-    /// The address that a host's code stands for.
-    pub fn address(&self) -> SocketAddr {
-        let (network, bound) = (self.station.network(), self.station.address());
-        let best = network.codes(bound.port()).first().map(|&(ip, _)| (ip, bound.port()).into());
-        best.filter(|_| bound.ip().is_unspecified()).unwrap_or(bound)
+    /// What a host tells when it begins.
+    pub fn listening(&self) -> Option<Event> {
+        let (station, game) = (self.station.as_ref()?, self.peer().lobby()?.game.clone());
+        let (bound, port) = (station.address(), station.address().port());
+        let best = station.network().codes(port).first().map(|&(ip, _)| (ip, port).into());
+        let address = best.filter(|_| bound.ip().is_unspecified()).unwrap_or(bound);
+        Some(Event::Listening { port, code: self.code(), address, game })
     }
+}
 
-    fn follow_discovery(&mut self, now: Duration) {
-        match (&mut self.role, &mut self.station.discovery) {
-            (Role::Host(host), Some(Discovery::Announcing(announcer))) => {
+impl Role {
+    fn follow_discovery(&mut self, now: Duration, station: &mut Station) {
+        match (self, &mut station.discovery) {
+            (Self::Host(host), Some(Discovery::Announcing(announcer))) => {
                 announcer.set_advert(advert(host));
             }
-            (Role::Guest(guest), Some(_)) if guest.lobby().is_some() => {
-                self.station.stop_discovery(now);
-            }
-            (Role::Guest(guest), Some(Discovery::Seeking(seeker))) => {
+            (Self::Guest(guest), Some(_)) if guest.lobby().is_some() => station.stop_discovery(now),
+            (Self::Guest(guest), Some(Discovery::Seeking(seeker))) => {
                 for &address in seeker.hosts().flat_map(|found| &found.addresses) {
                     guest.add_candidate(address);
                 }
@@ -173,13 +213,12 @@ impl Session {
             _ => {}
         }
     }
-}
 
-impl Role {
     fn peer(&mut self) -> &mut dyn Peer {
         match self {
             Self::Host(host) => host.as_mut(),
             Self::Guest(guest) => guest.as_mut(),
+            Self::Replay(replay) => replay.as_mut(),
         }
     }
 }

@@ -57,10 +57,11 @@ fn a_host_with_a_vpn_a_bridge_and_a_second_card_is_found_once_and_its_code_works
 }
 
 #[test]
-fn a_phone_on_its_own_hotspot_shows_the_code_of_the_hotspot() {
+fn a_phone_that_is_a_hotspot_shows_the_code_of_that_and_not_of_mobile_data_or_a_vpn() {
     let (phone, _laptop) = lan("192.168.43.1/24", "192.168.43.9/24");
     let carrier = phone.neighbour();
     phone.cable("rmnet_data0", "10.64.7.22/29", &carrier, "10.64.7.21/29");
+    phone.cable("tun0", "10.8.0.6/24", &carrier, "10.8.0.1/24");
     let device = Device::with_counter();
     let listening = run(&phone, &device, "host --port 5000").next("listening");
     assert_eq!(listening["address"], "192.168.43.1:5000");

@@ -15,4 +15,5 @@ mod namespace;
 #[path = "../support/process.rs"]
 mod process;
 mod reload;
+mod replay;
 mod tools;

@@ -31,12 +31,15 @@ impl StoredIdentity {
         loop {
             let lock = File::create(folder.join(format!("{number}.lock")))?;
             match lock.try_lock() {
-                Ok(()) => {
+                Err(TryLockError::WouldBlock) => number += 1,
+                // Rust has no file locks on Android, where an app is one process anyway.
+                Err(TryLockError::Error(error)) if error.kind() != io::ErrorKind::Unsupported => {
+                    return Err(error);
+                }
+                _ => {
                     let secret = secret_in(&folder.join(format!("{number}.key")))?;
                     return Ok(Self { secret, _lock: lock });
                 }
-                Err(TryLockError::WouldBlock) => number += 1,
-                Err(TryLockError::Error(error)) => return Err(error),
             }
         }
     }

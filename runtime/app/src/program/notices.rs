@@ -4,7 +4,7 @@ use kumpu_stage::Trouble;
 use kumpu_sync::{Ending, Notice};
 
 use super::Program;
-use crate::session::Role;
+use crate::session::{Role, Session};
 use crate::{Error, Event};
 
 /// The host's game, from the offer until it has arrived.
@@ -41,8 +41,7 @@ impl Program {
             (self.report)(event);
         }
         self.follow_download();
-        // A script has called `game:leave()`.
-        if self.session.as_ref().is_some_and(|session| session.peer().is_done()) {
+        if self.session.as_ref().is_some_and(Session::is_over) {
             self.match_is_over();
         }
     }

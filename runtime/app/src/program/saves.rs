@@ -79,6 +79,6 @@ pub fn reload(
 pub fn hosting(session: &mut Option<Session>) -> Option<&mut Host> {
     match &mut session.as_mut()?.role {
         Role::Host(host) => Some(host),
-        Role::Guest(_) => None,
+        Role::Guest(_) | Role::Replay(_) => None,
     }
 }

@@ -1,7 +1,7 @@
 //! The program's state as the shell shows it.
 
 use kumpu_net::discovery;
-use kumpu_stage::{Download, Found, Lobby, Seat, Status, Step};
+use kumpu_stage::{Download, Found, Lobby, Replay, Seat, Status, Step};
 
 use super::Program;
 use crate::search::Search;
@@ -42,6 +42,18 @@ impl Program {
             problem: lobby.and_then(|lobby| lobby.problem.clone()),
             can_restart: hosting && refusal.is_some_and(|refusal| refusal.version.is_some()),
             reconnecting: matches!(&session.role, Role::Guest(guest) if guest.is_reconnecting()),
+            replay: match &session.role {
+                Role::Replay(replay) => Some(Replay {
+                    position: replay.position().as_secs_f64(),
+                    length: replay.length().as_secs_f64(),
+                    paused: replay.is_paused(),
+                }),
+                _ => None,
+            },
+            rewindable: match &session.role {
+                Role::Host(host) => host.rewindable().as_secs_f64(),
+                _ => 0.0,
+            },
             ..idle
         }
     }

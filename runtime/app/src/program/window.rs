@@ -4,15 +4,17 @@ use std::path::Path;
 use std::time::Duration;
 
 use kumpu_frame::{Frame, Input, Vec2};
-use kumpu_pack::{NoScenes, Watcher};
+use kumpu_pack::{NoScenes, Problem, Watcher};
 use kumpu_sim::{Output, PlayerId};
 use kumpu_stage::{Command, Measures, Play, SHELL_FOLDER, Screen, Step, Trouble};
+use kumpu_sync::Replay;
 
 use super::Program;
 use super::saves::hosting;
 use crate::driver::Mail;
 use crate::game::Saved;
 use crate::search::Search;
+use crate::session::Role;
 use crate::station::{SURVEY_EVERY, survey};
 use crate::{Config, Error, Event, Place, Remote};
 
@@ -107,11 +109,13 @@ impl Program {
         match (saved, &mut self.window) {
             (Ok(shell), Some(window)) => window.screen.set_shell(shell),
             (Ok(_), None) => {}
-            (Err(problem), _) => {
-                self.show_output(&Output::Error(problem.clone()));
-                (self.report)(Event::ScriptError(problem));
-            }
+            (Err(problem), _) => self.show_problem(problem),
         }
+    }
+
+    fn show_problem(&mut self, problem: Problem) {
+        self.show_output(&Output::Error(problem.clone()));
+        (self.report)(Event::ScriptError(problem));
     }
 
     fn compose(&mut self, code_length: usize) -> Option<Frame> {
@@ -152,7 +156,7 @@ impl Program {
             ..Measures::default()
         };
         if let Some(session) = &self.session {
-            let (stats, traffic) = (session.peer().stats(), session.station.traffic());
+            let (stats, traffic) = (session.peer().stats(), session.traffic());
             (measures.rtt, measures.ticks) = (stats.rtt, stats.ticks);
             (measures.bytes_sent, measures.bytes_received) = (traffic.sent, traffic.received);
         }
@@ -166,7 +170,15 @@ impl Program {
             (Command::AddBot, Some(host)) => host.add_bot(),
             (Command::Remove(player), Some(host)) => host.remove(now, PlayerId(player)),
             (Command::Lock(locked), Some(host)) => host.set_locked(locked),
-            (Command::Start | Command::AddBot | Command::Remove(_) | Command::Lock(_), None) => {}
+            (Command::Rewind(by), Some(host)) => {
+                if let Err(problem) = host.rewind(now, by) {
+                    self.show_problem(problem);
+                }
+            }
+            (Command::Start | Command::AddBot | Command::Remove(_), None) => {}
+            (Command::Lock(_) | Command::Rewind(_), None) => {}
+            (Command::Pause(paused), _) => self.with_replay(|it| it.set_paused(now, paused)),
+            (Command::Seek(position), _) => self.with_replay(|it| it.seek(now, position)),
             (Command::Host, _) => self.host()?,
             (Command::Join(icons), _) => match icons.join("-").parse() {
                 Ok(code) => self.join(Place::Code(code))?,
@@ -183,6 +195,12 @@ impl Program {
             (Command::Quit, _) => self.end(Ok(())),
         }
         Ok(())
+    }
+
+    fn with_replay(&mut self, action: impl FnOnce(&mut Replay)) {
+        if let Some(Role::Replay(replay)) = self.session.as_mut().map(|it| &mut it.role) {
+            action(replay);
+        }
     }
 
     fn join_found(&mut self, address: &str) -> Result<(), Error> {
@@ -209,8 +227,8 @@ impl Program {
         let link = &mut self.config.link;
         link.lag = Duration::from_millis(lag_ms.clamp(0.0, 10_000.0) as u64);
         link.loss = loss_percent.clamp(0.0, 100.0) / 100.0;
-        if let Some(session) = &mut self.session {
-            session.station.set_link(*link);
+        if let Some(station) = self.session.as_mut().and_then(|session| session.station.as_mut()) {
+            station.set_link(*link);
         }
     }
 }

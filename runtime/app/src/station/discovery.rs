@@ -45,8 +45,8 @@ impl Discovery {
 }
 
 /// How the names of tunnels, and of the bridges of containers and virtual machines, begin.
-const VIRTUAL: [&str; 10] =
-    ["br-", "docker", "tailscale", "tap", "tun", "vboxnet", "vEthernet", "virbr", "vmnet", "zt"];
+const VIRTUAL: [&str; 11] =
+    ["br-", "docker", "tailscale", "tap", "tun", "vboxnet", "utun", "virbr", "vmnet", "wg", "zt"];
 
 /// How the names of a phone's mobile data links begin. Their addresses look private, but no
 /// neighbour is there.
@@ -57,14 +57,17 @@ pub fn survey(bind: Option<IpAddr>) -> Network {
     // With no list, private addresses and those that the user names still work.
     let mut interfaces = if_addrs::get_if_addrs().unwrap_or_default();
     interfaces.retain(|interface| interface.is_oper_up() || interface.is_loopback());
-    interfaces.retain(|interface| !MOBILE.iter().any(|start| interface.name.starts_with(start)));
-    // `Network` goes by the addresses, and by this order where those look alike.
-    interfaces.sort_by_key(|interface| {
-        interface.is_p2p || VIRTUAL.iter().any(|start| interface.name.starts_with(start))
-    });
-    let ours = interfaces.into_iter().filter_map(|interface| match interface.addr {
+    interfaces.retain(|interface| !is_named(interface, &MOBILE));
+    let ours = interfaces.iter().filter_map(|interface| match &interface.addr {
         IfAddr::V4(address) => Some(Interface { ip: address.ip, prefix: address.prefixlen }),
         IfAddr::V6(_) => None,
     });
-    Network::new(ours.collect(), bind)
+    let mut network = Network::new(ours.collect(), bind);
+    interfaces.retain(|interface| interface.is_p2p || is_named(interface, &VIRTUAL));
+    network.put_last(|ip| interfaces.iter().any(|interface| interface.ip() == ip));
+    network
+}
+
+fn is_named(interface: &if_addrs::Interface, starts: &[&str]) -> bool {
+    starts.iter().any(|start| interface.name.starts_with(start))
 }

@@ -40,6 +40,10 @@ fn save(device: &TempDir, path: &str, text: &str) {
     fs::write(device.path().join("game").join(path), text).unwrap();
 }
 
+fn is_at_tick(event: Event, tick: u64) -> Option<()> {
+    matches!(event, Event::State(state) if state["tick"] == tick).then_some(())
+}
+
 /// On a port of the system's choosing, so that no other test's code can lead to it.
 fn hosting(device: &TempDir) -> Config {
     Config { start: Start::Host, port: Some(0), ..config(device.path()) }
@@ -114,9 +118,7 @@ fn a_window_that_asks_for_no_frames_stalls_neither_the_match_nor_its_events() {
     let device = device("Clapping");
     let host = Player::start(Config { start_at: Some(1), ..hosting(&device) });
     host.hears(|event| matches!(event, Event::Print { text } if text == "rang").then_some(()));
-    host.hears(|event| {
-        matches!(event, Event::State(it) if it["tick"].as_u64() > Some(90)).then_some(())
-    });
+    host.hears(|event| is_at_tick(event, 180));
 }
 
 #[test]
@@ -136,6 +138,43 @@ fn a_refused_save_is_shown_and_the_host_may_restart_under_it() {
     host.sees("Claps 1");
     host.press("Restart with the new version");
     host.watch(|frame| (shows(frame, "Claps 0") && !shows(frame, "too loud")).then_some(()));
+}
+
+#[test]
+fn each_match_is_recorded_apart_and_a_replay_can_be_paused_and_moved() {
+    let device = device("Clapping");
+    let record = Some(device.path().join("clap.replay"));
+    let host = Player::start(Config { start_at: Some(1), record, ..config(device.path()) });
+    for claps in 0..2 {
+        host.press("Host Game");
+        host.hears(|event| is_at_tick(event, 20));
+        (0..claps).for_each(|_| drop(host.press("Clap")));
+        host.sees(&format!("Claps {claps}"));
+        host.hears(|event| is_at_tick(event, 90));
+        host.press("Menu");
+        host.press("Leave");
+    }
+    drop(host);
+
+    let start = Start::Replay(device.path().join("clap-2.replay"));
+    let viewer = Player::start(Config { start, ..config(device.path()) });
+    viewer.sees("Claps 1");
+    viewer.press("Play or pause");
+    assert!(shows(&viewer.press("Skip back"), "Claps 0"));
+    assert!(shows(&viewer.press("Skip on"), "Claps 1"));
+}
+
+#[test]
+fn the_host_can_rewind_the_match_from_the_overlay() {
+    let device = device("Clapping");
+    let host = Player::start(Config { start_at: Some(1), ..hosting(&device) });
+    host.hears(|event| is_at_tick(event, 70));
+    host.press("Clap");
+    host.sees("Claps 1");
+    let f1 = kumpu_frame::Event::Button { name: "f1".into(), down: true };
+    host.frame(Input { events: vec![f1], ..Input::default() });
+    host.press("5 s");
+    host.sees("Claps 0");
 }
 
 #[test]
