@@ -23,12 +23,7 @@ pub struct Cache<K, V> {
 impl<K: Hash + Eq, V: Clone> Cache<K, V> {
     /// Once the entries weigh more than `budget`, unused ones get no grace.
     pub fn new(budget: usize) -> Self {
-        Self {
-            entries: FxHashMap::default(),
-            sweeps: 0,
-            weight: 0,
-            budget,
-        }
+        Self { entries: FxHashMap::default(), sweeps: 0, weight: 0, budget }
     }
 
     pub fn get(&mut self, key: &K) -> Option<V> {
@@ -38,11 +33,7 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
     }
 
     pub fn insert(&mut self, key: K, value: V, weight: usize) -> V {
-        let entry = Entry {
-            value: value.clone(),
-            weight,
-            used: self.sweeps,
-        };
+        let entry = Entry { value: value.clone(), weight, used: self.sweeps };
         self.weight += weight;
         self.weight -= self.entries.insert(key, entry).map_or(0, |old| old.weight);
         value
@@ -61,8 +52,7 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
     /// Ends a round of use.
     pub fn sweep(&mut self) {
         let grace = if self.weight > self.budget { 0 } else { GRACE };
-        self.entries
-            .retain(|_, entry| self.sweeps - entry.used <= grace);
+        self.entries.retain(|_, entry| self.sweeps - entry.used <= grace);
         self.weight = self.entries.values().map(|entry| entry.weight).sum();
         self.sweeps += 1;
     }

@@ -12,7 +12,5 @@ pub fn vector(vector: Vec3) -> Vector3<f32> {
 }
 
 pub fn rotation(rotation: Quat) -> UnitQuaternion<f32> {
-    UnitQuaternion::new_unchecked(Quaternion::new(
-        rotation.w, rotation.x, rotation.y, rotation.z,
-    ))
+    UnitQuaternion::new_unchecked(Quaternion::new(rotation.w, rotation.x, rotation.y, rotation.z))
 }

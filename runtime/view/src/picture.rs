@@ -46,10 +46,7 @@ pub struct Pictures {
 
 impl Default for Pictures {
     fn default() -> Self {
-        Self {
-            decoded: Cache::new(PIXEL_BUDGET),
-            textures: Cache::new(PIXEL_BUDGET),
-        }
+        Self { decoded: Cache::new(PIXEL_BUDGET), textures: Cache::new(PIXEL_BUDGET) }
     }
 }
 
@@ -63,24 +60,13 @@ impl Pictures {
             return Err("too many large images are shown at once. Make them smaller.".into());
         }
         let is_svg = path.to_ascii_lowercase().ends_with(".svg");
-        let read = guarded(|| {
-            if is_svg {
-                read_svg(&file.bytes)
-            } else {
-                read_bitmap(&file.bytes)
-            }
-        });
+        let read =
+            guarded(|| if is_svg { read_svg(&file.bytes) } else { read_bitmap(&file.bytes) });
         let weight = match &read {
             Ok((size, Data::Bitmap(_))) => size.element_product() as usize,
             _ => file.bytes.len(),
         };
-        let picture = read.map(|(size, data)| {
-            Rc::new(Picture {
-                hash: file.hash,
-                size,
-                data,
-            })
-        });
+        let picture = read.map(|(size, data)| Rc::new(Picture { hash: file.hash, size, data }));
         self.decoded.insert(file.hash, picture, weight)
     }
 
@@ -127,11 +113,7 @@ impl Picture {
             Data::Vector(tree) => {
                 let mut pixmap = Pixmap::new(width, height)?;
                 let scale = Vec2::new(width as f32, height as f32) / self.size;
-                resvg::render(
-                    tree,
-                    Transform::from_scale(scale.x, scale.y),
-                    &mut pixmap.as_mut(),
-                );
+                resvg::render(tree, Transform::from_scale(scale.x, scale.y), &mut pixmap.as_mut());
                 Some(pixmap.take())
             }
             Data::Bitmap(bitmap) => Some(resized(bitmap, [width, height])),
@@ -140,9 +122,7 @@ impl Picture {
 }
 
 pub fn resized(bitmap: &DynamicImage, [width, height]: [u32; 2]) -> Vec<u8> {
-    bitmap
-        .resize_exact(width, height, image::imageops::FilterType::Triangle)
-        .into_bytes()
+    bitmap.resize_exact(width, height, image::imageops::FilterType::Triangle).into_bytes()
 }
 
 /// A texture of RGBA `pixels` that is drawn at about its own size.
@@ -189,10 +169,7 @@ pub fn decode(bytes: &[u8]) -> Result<DynamicImage, String> {
 
 fn read_bitmap(bytes: &[u8]) -> Result<(Vec2, Data), String> {
     let bitmap = decode(bytes)?;
-    Ok((
-        Vec2::new(bitmap.width() as f32, bitmap.height() as f32),
-        Data::Bitmap(bitmap),
-    ))
+    Ok((Vec2::new(bitmap.width() as f32, bitmap.height() as f32), Data::Bitmap(bitmap)))
 }
 
 fn read_svg(bytes: &[u8]) -> Result<(Vec2, Data), String> {
@@ -204,10 +181,7 @@ fn read_svg(bytes: &[u8]) -> Result<(Vec2, Data), String> {
         resolve_data: Box::new(|_, _, _, _| None),
         resolve_string: Box::new(|_, _, _| None),
     };
-    let options = usvg::Options {
-        max_depth: 64,
-        ..Default::default()
-    };
+    let options = usvg::Options { max_depth: 64, ..Default::default() };
     let text = String::from_utf8_lossy(bytes);
     let tree = usvg::Tree::from_str(&text, &options, &usvg::Resolvers { image_href })
         .map_err(|error| format!("the SVG cannot be read: {error}."))?;
@@ -215,10 +189,7 @@ fn read_svg(bytes: &[u8]) -> Result<(Vec2, Data), String> {
     spend(tree.root(), &mut budget).ok_or(
         "the SVG has too many shapes, or a filter that is too slow to draw. Export it as a PNG.",
     )?;
-    Ok((
-        Vec2::new(tree.size().width(), tree.size().height()),
-        Data::Vector(Box::new(tree)),
-    ))
+    Ok((Vec2::new(tree.size().width(), tree.size().height()), Data::Vector(Box::new(tree))))
 }
 
 /// Takes the cost of drawing `group` out of `budget`, and gives nothing if that runs out.
@@ -226,10 +197,7 @@ fn spend(group: &usvg::Group, budget: &mut usize) -> Option<()> {
     for step in group.filters().iter().flat_map(|filter| filter.nodes()) {
         // The work of these grows with numbers in the file.
         use filtra_types::Primitive::{ConvolveMatrix, Morphology, Turbulence};
-        if matches!(
-            step.primitive,
-            ConvolveMatrix { .. } | Morphology { .. } | Turbulence { .. }
-        ) {
+        if matches!(step.primitive, ConvolveMatrix { .. } | Morphology { .. } | Turbulence { .. }) {
             return None;
         }
         *budget = budget.checked_sub(SHAPES_IN_A_FILTER)?;

@@ -24,9 +24,7 @@ impl Problems {
         path: &str,
         result: Result<T, String>,
     ) -> Option<T> {
-        result
-            .map_err(|message| self.report(files, path, message))
-            .ok()
+        result.map_err(|message| self.report(files, path, message)).ok()
     }
 
     pub fn report(&mut self, files: &Version, path: &str, message: String) {
@@ -35,10 +33,7 @@ impl Problems {
         }
         let problem = (files.hash(), path.to_owned(), message.clone());
         if self.told.len() < MOST_REMEMBERED && self.told.insert(problem) {
-            self.events.push(Event::Problem {
-                file: path.to_owned(),
-                message,
-            });
+            self.events.push(Event::Problem { file: path.to_owned(), message });
         }
     }
 

@@ -86,14 +86,9 @@ impl Ui {
     pub fn show(&mut self, layers: Vec<Layer>) {
         let files: Vec<_> = layers.iter().map(|layer| layer.files.clone()).collect();
         let mut tree = Tree::new(layers, self.tree.nodes.len());
-        self.draft = self
-            .draft
-            .take()
-            .and_then(|draft| draft.carry_into(&mut tree));
-        let same_files = files
-            .iter()
-            .map(|new| new.hash())
-            .eq(self.files.iter().map(|old| old.hash()));
+        self.draft = self.draft.take().and_then(|draft| draft.carry_into(&mut tree));
+        let same_files =
+            files.iter().map(|new| new.hash()).eq(self.files.iter().map(|old| old.hash()));
         if self.typesetter.fonts.finish_search() {
             self.typesetter.shaped.clear();
         } else if same_files && tree.is_same(&self.tree) {
@@ -105,16 +100,10 @@ impl Ui {
         self.lay_out();
 
         self.release(|ui, id| ui.tree.live(id).is_none());
-        if let Some((_, id)) = self
-            .key_grip
-            .take_if(|(_, id)| self.tree.live(*id).is_none())
-        {
+        if let Some((_, id)) = self.key_grip.take_if(|(_, id)| self.tree.live(*id).is_none()) {
             self.let_go(id);
         }
-        if self
-            .focus
-            .take_if(|id| self.tree.live(*id).is_none())
-            .is_some()
+        if self.focus.take_if(|id| self.tree.live(*id).is_none()).is_some()
             && was_modal
             && self.tree.modal.is_some()
         {
@@ -126,11 +115,7 @@ impl Ui {
     /// Takes what a device did, in UI units. The left mouse button comes as pointer 0 alone.
     pub fn handle(&mut self, event: Event) {
         match event {
-            Event::Pointer {
-                id,
-                phase,
-                position,
-            } => self.pointer(id, phase, position),
+            Event::Pointer { id, phase, position } => self.pointer(id, phase, position),
             Event::Hover(position) => self.hover(position),
             Event::Wheel(clicks) => self.wheel(clicks),
             Event::Button { name, down } => {
@@ -159,10 +144,7 @@ impl Ui {
 
     /// All that happened since the last call, however short it was.
     pub fn take_input(&mut self) -> Input {
-        Input {
-            screen: self.area.screen,
-            events: std::mem::take(&mut self.events),
-        }
+        Input { screen: self.area.screen, events: std::mem::take(&mut self.events) }
     }
 
     /// Whether it should be given another frame soon, even if the program is at rest.
@@ -187,12 +169,8 @@ impl Ui {
     }
 
     pub fn paint(&mut self, target: &mut DrawingContext) {
-        let entry = self
-            .draft
-            .as_ref()
-            .and_then(|draft| self.tree.live(draft.id));
-        self.area
-            .reveal(entry.map(|index| self.tree.nodes[index].rect));
+        let entry = self.draft.as_ref().and_then(|draft| self.tree.live(draft.id));
+        self.area.reveal(entry.map(|index| self.tree.nodes[index].rect));
         let mood = |node: &Node| {
             let id = node.widget.id;
             let grip = self.grips.iter().find(|grip| grip.control == Some(id));
@@ -201,25 +179,14 @@ impl Ui {
                 pressed: grip.is_some_and(|grip| pointer::is_on(node.rect, grip.position))
                     || self.key_grip.as_ref().is_some_and(|(_, held)| *held == id),
                 focused: self.focus == Some(id),
-                stick: grip.map_or(Vec2::ZERO, |grip| {
-                    pointer::stick_value(node.rect, grip.position)
-                }),
-                caret: self
-                    .draft
-                    .as_ref()
-                    .filter(|draft| draft.id == id)
-                    .map(|draft| draft.caret),
+                stick: grip
+                    .map_or(Vec2::ZERO, |grip| pointer::stick_value(node.rect, grip.position)),
+                caret: self.draft.as_ref().filter(|draft| draft.id == id).map(|draft| draft.caret),
             }
         };
         target.clear();
         let fonts = &self.typesetter.fonts;
-        let mut canvas = Canvas::new(
-            target,
-            &mut self.atlas,
-            fonts,
-            &mut self.pictures,
-            self.area,
-        );
+        let mut canvas = Canvas::new(target, &mut self.atlas, fonts, &mut self.pictures, self.area);
         if let Some(backdrop) = &self.backdrop {
             canvas.backdrop(backdrop.clone());
         }
@@ -235,17 +202,14 @@ impl Ui {
                 Kind::Entry { text, hint, .. } if text.text.is_empty() => (text, hint),
                 Kind::Text(text) | Kind::Entry { text, .. } => (text, &text.text),
                 Kind::Image { path, .. } => {
-                    let picture = self
-                        .problems
-                        .check(files, path, self.pictures.load(files, path));
+                    let picture = self.problems.check(files, path, self.pictures.load(files, path));
                     node.content = picture.map_or(Content::None, Content::Picture);
                     continue;
                 }
                 _ => continue,
             };
             let font = text.font.as_ref().and_then(|path| {
-                self.problems
-                    .check(files, path, self.typesetter.fonts.load(files, path))
+                self.problems.check(files, path, self.typesetter.fonts.load(files, path))
             });
             node.content = Content::Text(self.typesetter.shape(
                 font.unwrap_or(FontId::BuiltIn),
@@ -284,8 +248,7 @@ impl Ui {
     /// Ends the hold on a button or a stick, even if the widget has gone since.
     fn let_go(&mut self, id: WidgetId) {
         let ended = self.holds.extract_if(.., |(held, _)| *held == id);
-        self.events
-            .extend(ended.map(|(id, action)| Event::Widget { id, action }));
+        self.events.extend(ended.map(|(id, action)| Event::Widget { id, action }));
     }
 
     /// Does what a tap on a control does.

@@ -77,9 +77,7 @@ pub fn run_in(
     alsa::silence();
     pads::listen(event_loop.create_proxy());
     let mut window = Window::new(&mut source, options)?;
-    event_loop
-        .run_app(&mut window)
-        .map_err(|error| Error::Lost(error.to_string()))?;
+    event_loop.run_app(&mut window).map_err(|error| Error::Lost(error.to_string()))?;
     window.outcome
 }
 
@@ -108,10 +106,7 @@ struct Window<'a> {
 impl<'a> Window<'a> {
     fn new(source: &'a mut dyn Source, options: WindowOptions) -> Result<Self, Error> {
         let mut scenery = Scenery::new(graphics::parameters(&options))?;
-        scenery
-            .engine
-            .user_interfaces
-            .add(UserInterface::new(Default::default()));
+        scenery.engine.user_interfaces.add(UserInterface::new(Default::default()));
         Ok(Self {
             source,
             scenery,
@@ -147,15 +142,10 @@ impl<'a> Window<'a> {
         // A minimised window has no size on Windows.
         self.is_hidden = size.width == 0 || size.height == 0;
         if !self.is_hidden {
-            self.scenery
-                .engine
-                .set_frame_size(size.into())
-                .map_err(Error::graphics)?;
+            self.scenery.engine.set_frame_size(size.into()).map_err(Error::graphics)?;
             self.ui.resize(size.into(), self.insets);
             self.scenery.overscan = self.ui.area().overscan();
-            self.small_world = self
-                .quality
-                .and_then(|quality| quality.small_world(size.into()));
+            self.small_world = self.quality.and_then(|quality| quality.small_world(size.into()));
             self.is_resized = true;
         }
         Ok(())
@@ -185,12 +175,7 @@ impl<'a> Window<'a> {
         let pace = if self.is_hidden { SLOW_PACE } else { self.pace };
         let is_stale = self.ui.needs_paint() && !self.is_hidden;
         let is_stirred = is_stale || self.ui.is_busy() || self.scenery.is_loading();
-        self.last_frame
-            + if is_stirred {
-                pace
-            } else {
-                self.rest.clamp(pace, LONGEST_REST)
-            }
+        self.last_frame + if is_stirred { pace } else { self.rest.clamp(pace, LONGEST_REST) }
     }
 
     /// Asks the source for a frame. Returns whether to go on.
@@ -212,12 +197,8 @@ impl<'a> Window<'a> {
         }
         if let GraphicsContext::Initialized(graphics) = &self.scenery.engine.graphics_context {
             let (captured, hovering) = (self.devices.captured, self.ui.is_hovering());
-            let chrome = Chrome {
-                title: frame.title,
-                captured,
-                hovering,
-                typing: self.ui.typing(),
-            };
+            let chrome =
+                Chrome { title: frame.title, captured, hovering, typing: self.ui.typing() };
             self.chrome.change_to(chrome, &graphics.window);
             if !self.is_hidden && (had_world || frame.world.is_some() || self.ui.needs_paint()) {
                 graphics.window.request_redraw();
@@ -227,34 +208,20 @@ impl<'a> Window<'a> {
     }
 
     fn draw(&mut self) -> Result<(), Error> {
-        let backdrop = self
-            .small_world
-            .clone()
-            .filter(|_| *self.scenery.scene().enabled);
+        let backdrop = self.small_world.clone().filter(|_| *self.scenery.scene().enabled);
         self.scenery.draw_into(backdrop.clone());
         self.ui.set_backdrop(backdrop);
         let is_new = self.ui.needs_paint();
         if is_new {
-            self.ui.paint(
-                &mut self
-                    .scenery
-                    .engine
-                    .user_interfaces
-                    .first_mut()
-                    .drawing_context,
-            );
+            self.ui.paint(&mut self.scenery.engine.user_interfaces.first_mut().drawing_context);
         }
         let mut drawn = Ok(());
-        self.scenery
-            .guard(|scenery| drawn = scenery.engine.render());
+        self.scenery.guard(|scenery| drawn = scenery.engine.render());
         // A surface that is being resized or lost fails for a frame, and the match must go on.
         if let Err(error) = drawn {
             tracing::debug!("a frame was not drawn: {error}");
         }
-        self.widgets_file
-            .as_mut()
-            .filter(|_| is_new)
-            .map_or(Ok(()), |file| file.update(&self.ui))
+        self.widgets_file.as_mut().filter(|_| is_new).map_or(Ok(()), |file| file.update(&self.ui))
     }
 
     fn end_on_error(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), Error>) {
@@ -267,10 +234,7 @@ impl<'a> Window<'a> {
 
 impl ApplicationHandler<Signal> for Window<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if matches!(
-            self.scenery.engine.graphics_context,
-            GraphicsContext::Uninitialized(_)
-        ) {
+        if matches!(self.scenery.engine.graphics_context, GraphicsContext::Uninitialized(_)) {
             let outcome = self.open(event_loop);
             self.end_on_error(event_loop, outcome);
         }
@@ -278,8 +242,7 @@ impl ApplicationHandler<Signal> for Window<'_> {
 
     /// A phone takes the surface away from an app in the background.
     fn suspended(&mut self, event_loop: &ActiveEventLoop) {
-        self.devices
-            .handle(WindowEvent::Focused(false), &mut self.ui);
+        self.devices.handle(WindowEvent::Focused(false), &mut self.ui);
         self.is_hidden = true;
         let outcome = graphics::close(&mut self.scenery.engine, event_loop);
         self.end_on_error(event_loop, outcome);
@@ -303,8 +266,7 @@ impl ApplicationHandler<Signal> for Window<'_> {
         if let DeviceEvent::MouseMotion { delta: (x, y) } = event
             && self.has_focus
         {
-            self.ui
-                .handle(Event::MouseMotion(Vec2::new(x as f32, y as f32)));
+            self.ui.handle(Event::MouseMotion(Vec2::new(x as f32, y as f32)));
         }
     }
 

@@ -46,12 +46,7 @@ impl Cast {
         scene.enabled.set_value_silent(false);
         let setting = Setting::new(&mut scene);
         let scene = engine.scenes.add(scene);
-        Self {
-            scene,
-            setting,
-            instances: Instances::default(),
-            sounds: Sounds::default(),
-        }
+        Self { scene, setting, instances: Instances::default(), sounds: Sounds::default() }
     }
 }
 
@@ -86,20 +81,13 @@ impl Scenery {
 
     /// Follows a new frame, `dt` seconds after the one before.
     pub fn show(&mut self, frame: &Frame, dt: f32) {
-        let world = frame
-            .world
-            .as_ref()
-            .filter(|world| Some(world.files.hash()) != self.refused);
+        let world = frame.world.as_ref().filter(|world| Some(world.files.hash()) != self.refused);
         self.files = world.map(|world| world.files.clone());
         self.guard(|this| {
             this.engine.resource_manager.state().update(dt);
             let graph = &mut this.engine.scenes[this.cast.scene].graph;
-            this.cast
-                .sounds
-                .play(graph, &frame.sounds, &mut this.problems, dt);
-            this.cast
-                .sounds
-                .play_music(graph, frame.music.as_ref(), &mut this.problems);
+            this.cast.sounds.play(graph, &frame.sounds, &mut this.problems, dt);
+            this.cast.sounds.play_music(graph, frame.music.as_ref(), &mut this.problems);
             this.show_world(world, dt.min(LONGEST_STEP));
         });
     }
@@ -164,21 +152,11 @@ impl Scenery {
         if let Some(world) = world {
             let (files, problems) = (&*world.files, &mut self.problems);
             self.models.update(files);
-            let authored = world
-                .scene
-                .as_ref()
-                .and_then(|path| self.models.get(files, path, problems));
-            self.cast
-                .setting
-                .update(scene, world, authored.as_deref(), self.overscan);
-            let mut stock = Stock {
-                files,
-                models: &mut self.models,
-                problems,
-            };
-            self.cast
-                .instances
-                .update(&mut scene.graph, world, &mut stock, dt);
+            let authored =
+                world.scene.as_ref().and_then(|path| self.models.get(files, path, problems));
+            self.cast.setting.update(scene, world, authored.as_deref(), self.overscan);
+            let mut stock = Stock { files, models: &mut self.models, problems };
+            self.cast.instances.update(&mut scene.graph, world, &mut stock, dt);
         } else if was_shown {
             self.cast.instances.clear(&mut scene.graph);
             self.models.clear();
@@ -187,23 +165,15 @@ impl Scenery {
         let mut size = Vec2::ONE;
         if let GraphicsContext::Initialized(graphics) = &mut self.engine.graphics_context {
             size = <[f32; 2]>::from(graphics.renderer.get_frame_bounds()).into();
-            graphics
-                .renderer
-                .update_caches(&self.engine.resource_manager, dt);
+            graphics.renderer.update_caches(&self.engine.resource_manager, dt);
             if sky(scene) != sky_before {
                 // Fyrox works out the light of a sky only when it makes its buffers for a scene.
                 graphics.renderer.scene_data_map.clear();
             }
         }
-        let switches = GraphUpdateSwitches {
-            physics: false,
-            physics2d: false,
-            ..Default::default()
-        };
+        let switches =
+            GraphUpdateSwitches { physics: false, physics2d: false, ..Default::default() };
         scene.update(size.to_array().into(), dt, switches.clone());
-        self.cast
-            .instances
-            .authored
-            .advance(&mut scene.graph, size, dt, &switches);
+        self.cast.instances.authored.advance(&mut scene.graph, size, dt, &switches);
     }
 }

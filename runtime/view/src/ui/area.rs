@@ -38,14 +38,7 @@ impl Area {
         let margin = Vec2::from(margin.map(|length| length as f32)).min((window / 4.0).floor());
         let free = window - 2.0 * margin;
         let (scale, keyboard) = (free.min_element() / SHORT_SIDE, insets.keyboard as f32);
-        Self {
-            screen: free / scale,
-            scale,
-            origin: margin,
-            window,
-            margin,
-            keyboard,
-        }
+        Self { screen: free / scale, scale, origin: margin, window, margin, keyboard }
     }
 
     pub fn to_units(&self, pixel: Vec2) -> Vec2 {
@@ -63,10 +56,7 @@ impl Area {
 
     /// The whole window, in UI units.
     pub(super) fn window(&self) -> Rect {
-        Rect {
-            min: self.to_units(Vec2::ZERO),
-            max: self.to_units(self.window),
-        }
+        Rect { min: self.to_units(Vec2::ZERO), max: self.to_units(self.window) }
     }
 
     /// A background that covers the screen goes on to the edges of the window.

@@ -55,17 +55,7 @@ impl<'a> Canvas<'a> {
     ) -> Self {
         atlas.make_room();
         let (sheet, clip) = (Sheet::Page(0), Rect::default());
-        Self {
-            target,
-            atlas,
-            fonts,
-            pictures,
-            area,
-            sheet,
-            clip,
-            opacity: 1.0,
-            grey: false,
-        }
+        Self { target, atlas, fonts, pictures, area, sheet, clip, opacity: 1.0, grey: false }
     }
 
     pub fn finish(mut self) {
@@ -92,22 +82,13 @@ impl<'a> Canvas<'a> {
     pub fn stroke(&mut self, rect: Rect, radius: f32, width: f32, color: Color) {
         if width > 0.0 {
             let width = (width * self.area.scale).round().max(1.0);
-            let loops = [
-                (width + 0.5, false),
-                (width - 0.5, true),
-                (0.5, true),
-                (-0.5, false),
-            ];
+            let loops = [(width + 0.5, false), (width - 0.5, true), (0.5, true), (-0.5, false)];
             self.loops(rect, radius, color, &loops);
         }
     }
 
     pub fn disc(&mut self, center: Vec2, radius: f32, color: Color) {
-        self.fill(
-            Rect::around(center, Vec2::splat(2.0 * radius)),
-            radius,
-            color,
-        );
+        self.fill(Rect::around(center, Vec2::splat(2.0 * radius)), radius, color);
     }
 
     pub fn line(&mut self, from: Vec2, to: Vec2, width: f32, color: Color) {
@@ -115,12 +96,9 @@ impl<'a> Canvas<'a> {
         let side = (to - from).normalize_or_zero().perp();
         let half = (width * self.area.scale / 2.0).max(0.5);
         let first = self.target.last_vertex_index();
-        for (away, solid) in [
-            (-half - 0.5, false),
-            (0.5 - half, true),
-            (half - 0.5, true),
-            (half + 0.5, false),
-        ] {
+        for (away, solid) in
+            [(-half - 0.5, false), (0.5 - half, true), (half - 0.5, true), (half + 0.5, false)]
+        {
             for end in [from, to] {
                 self.vertex(
                     self.area.to_pixels(end) + side * away,
@@ -148,9 +126,7 @@ impl<'a> Canvas<'a> {
         for glyph in text::left_to_right(line) {
             let origin = self.area.to_pixels(pen + glyph.offset * em);
             pen.x += glyph.advance * em;
-            if let Some(sprite) = self
-                .atlas
-                .sprite(self.fonts, glyph, em * self.area.scale, origin)
+            if let Some(sprite) = self.atlas.sprite(self.fonts, glyph, em * self.area.scale, origin)
             {
                 self.use_sheet(Sheet::Page(sprite.page));
                 let color = if sprite.colored { emoji } else { letters };
@@ -165,10 +141,7 @@ impl<'a> Canvas<'a> {
             (picture.size * (room.size() / picture.size).min_element() * self.area.scale).round();
         if let Some(texture) = self.pictures.texture(picture, size) {
             self.use_sheet(Sheet::Picture(texture));
-            let rect = Rect::new(
-                (self.area.to_pixels(room.center()) - size / 2.0).round(),
-                size,
-            );
+            let rect = Rect::new((self.area.to_pixels(room.center()) - size / 2.0).round(), size);
             self.quad(rect, angle, Rect::new(Vec2::ZERO, Vec2::ONE), tint);
         }
     }
@@ -178,15 +151,7 @@ impl<'a> Canvas<'a> {
         let window = self.area.window();
         self.clip_to(window);
         self.use_sheet(Sheet::Picture(texture));
-        self.quad(
-            self.snapped(window),
-            0.0,
-            Rect {
-                min: Vec2::Y,
-                max: Vec2::X,
-            },
-            Color([255; 4]),
-        );
+        self.quad(self.snapped(window), 0.0, Rect { min: Vec2::Y, max: Vec2::X }, Color([255; 4]));
     }
 
     fn snapped(&self, rect: Rect) -> Rect {
@@ -210,19 +175,13 @@ impl<'a> Canvas<'a> {
             return None;
         }
         self.use_atlas();
-        let radius = (radius * self.area.scale)
-            .min(rect.size().min_element() / 2.0)
-            .max(0.0);
+        let radius = (radius * self.area.scale).min(rect.size().min_element() / 2.0).max(0.0);
         let steps = (radius.sqrt() * 1.5).ceil().clamp(1.0, 32.0) as u32;
         let (first, count) = (self.target.last_vertex_index(), 4 * (steps + 1));
         let turn = Vec2::from_angle(FRAC_PI_2 / steps as f32);
         for &(inset, solid) in loops {
             let ink = self.ink(color, solid);
-            let radius = if radius > 0.0 {
-                (radius - inset).max(0.0)
-            } else {
-                0.0
-            };
+            let radius = if radius > 0.0 { (radius - inset).max(0.0) } else { 0.0 };
             let centers = rect.inset(inset + radius);
             for start in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
                 let center = centers.center() + (start + start.perp()) * centers.size() / 2.0;
@@ -253,11 +212,7 @@ impl<'a> Canvas<'a> {
     }
 
     fn ink(&self, Color([red, green, blue, alpha]): Color, solid: bool) -> Color {
-        let alpha = if solid {
-            (f32::from(alpha) * self.opacity) as u8
-        } else {
-            0
-        };
+        let alpha = if solid { (f32::from(alpha) * self.opacity) as u8 } else { 0 };
         let color = Color([red, green, blue, alpha]);
         if !self.grey {
             return color;
@@ -301,8 +256,7 @@ impl<'a> Canvas<'a> {
         let clip = self.snapped(self.clip);
         let size = clip.size().max(Vec2::ZERO);
         let clip = math::Rect::new(clip.min.x, clip.min.y, size.x, size.y);
-        self.target
-            .commit(clip, Brush::default(), texture, &MATERIAL, None);
+        self.target.commit(clip, Brush::default(), texture, &MATERIAL, None);
     }
 }
 

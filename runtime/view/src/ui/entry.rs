@@ -31,18 +31,11 @@ impl Draft {
     }
 
     fn before_caret(&self) -> usize {
-        self.text[..self.caret]
-            .grapheme_indices(true)
-            .next_back()
-            .map_or(0, |(byte, _)| byte)
+        self.text[..self.caret].grapheme_indices(true).next_back().map_or(0, |(byte, _)| byte)
     }
 
     fn after_caret(&self) -> usize {
-        self.caret
-            + self.text[self.caret..]
-                .graphemes(true)
-                .next()
-                .map_or(0, str::len)
+        self.caret + self.text[self.caret..].graphemes(true).next().map_or(0, str::len)
     }
 }
 
@@ -56,19 +49,13 @@ impl Ui {
     /// What a key or an input method wrote.
     pub fn type_text(&mut self, typed: &str) {
         let Some(draft) = &self.draft else { return };
-        let kind = self
-            .tree
-            .live(draft.id)
-            .map(|index| &self.tree.nodes[index].widget.kind);
+        let kind = self.tree.live(draft.id).map(|index| &self.tree.nodes[index].widget.kind);
         let Some(&Kind::Entry { max_chars, .. }) = kind else {
             return;
         };
         let room = (max_chars as usize).saturating_sub(draft.text.chars().count());
-        let typed: String = typed
-            .chars()
-            .filter(|letter| !letter.is_control())
-            .take(room)
-            .collect();
+        let typed: String =
+            typed.chars().filter(|letter| !letter.is_control()).take(room).collect();
         self.replace(draft.caret..draft.caret, &typed);
     }
 
@@ -117,9 +104,7 @@ impl Ui {
             }
             // Letters come as text. Function keys, the mouse and a pad go on working.
             _ => {
-                let is_function = key
-                    .strip_prefix('f')
-                    .is_some_and(|n| n.parse::<u8>().is_ok());
+                let is_function = key.strip_prefix('f').is_some_and(|n| n.parse::<u8>().is_ok());
                 return !(is_function || key.starts_with("pad_") || key.starts_with("mouse_"));
             }
         }

@@ -42,11 +42,7 @@ impl Ui {
     }
 
     pub(super) fn button(&mut self, name: Arc<str>, down: bool) {
-        let taken = if down {
-            self.key_down(&name)
-        } else {
-            self.taken_keys.remove(&name)
-        };
+        let taken = if down { self.key_down(&name) } else { self.taken_keys.remove(&name) };
         self.needs_paint |= taken;
         if !taken {
             self.events.push(Event::Button { name, down });
@@ -65,12 +61,7 @@ impl Ui {
         if steers_focus && !self.stick_pushed && value.length() > PUSHED {
             let sideways = value.x.abs() > value.y.abs();
             self.push_focus(
-                if sideways {
-                    Vec2::X * value.x
-                } else {
-                    Vec2::Y * -value.y
-                }
-                .normalize(),
+                if sideways { Vec2::X * value.x } else { Vec2::Y * -value.y }.normalize(),
             );
         }
         if !right {
@@ -111,22 +102,16 @@ impl Ui {
     }
 
     fn candidates(&self) -> impl DoubleEndedIterator<Item = usize> {
-        self.tree
-            .reachable()
-            .filter(|&index| takes_focus(&self.tree.nodes[index]))
+        self.tree.reachable().filter(|&index| takes_focus(&self.tree.nodes[index]))
     }
 
     /// Moves to the next or the previous control in the tree, and round at its ends.
     pub(super) fn step_focus(&mut self, forward: bool) -> bool {
         let now = self.focus.and_then(|id| self.tree.live(id));
         let next = if forward {
-            self.candidates()
-                .find(|&index| Some(index) > now)
-                .or(self.candidates().next())
+            self.candidates().find(|&index| Some(index) > now).or(self.candidates().next())
         } else {
-            self.candidates()
-                .rfind(|&index| Some(index) < now)
-                .or(self.candidates().next_back())
+            self.candidates().rfind(|&index| Some(index) < now).or(self.candidates().next_back())
         };
         next.map(|index| self.focus_on(index)).is_some()
     }
@@ -137,20 +122,11 @@ impl Ui {
             return self.step_focus(true);
         };
         let node = &self.tree.nodes[now];
-        if let Kind::Slider {
-            value, min, max, ..
-        } = node.widget.kind
+        if let Kind::Slider { value, min, max, .. } = node.widget.kind
             && way.x != 0.0
         {
             let part = (value - min) / (max - min) + way.x / SLIDER_STEPS;
-            self.slide(
-                now,
-                if part > 0.0 {
-                    min + (max - min) * part.min(1.0)
-                } else {
-                    min
-                },
-            );
+            self.slide(now, if part > 0.0 { min + (max - min) * part.min(1.0) } else { min });
             return true;
         }
         let distance = |index: usize| {
@@ -161,18 +137,10 @@ impl Ui {
             let cost = gap.dot(ahead) + 4.0 * gap.dot(aside) + 0.1 * between.abs().dot(aside);
             // Sideways, whatever is in the same row comes first.
             let same_row = between.y.abs() < (other.size().y + node.rect.size().y) / 2.0;
-            let cost = if way.x == 0.0 || same_row {
-                cost
-            } else {
-                cost + self.area.screen.x
-            };
+            let cost = if way.x == 0.0 || same_row { cost } else { cost + self.area.screen.x };
             (between.dot(way) > node.rect.size().dot(ahead) / 2.0).then_some((index, cost))
         };
-        match self
-            .candidates()
-            .filter_map(distance)
-            .min_by(|a, b| a.1.total_cmp(&b.1))
-        {
+        match self.candidates().filter_map(distance).min_by(|a, b| a.1.total_cmp(&b.1)) {
             Some((index, _)) => self.focus_on(index),
             None if way.y != 0.0 => self.scroll_lists(now, way.y),
             None => {}
@@ -195,10 +163,7 @@ impl Ui {
         self.draft = None;
         self.needs_paint = true;
         for list in self.tree.lineage(index).collect::<Vec<_>>() {
-            let (rect, list) = (
-                self.tree.nodes[index].rect.inset(-8.0),
-                &self.tree.nodes[list],
-            );
+            let (rect, list) = (self.tree.nodes[index].rect.inset(-8.0), &self.tree.nodes[list]);
             if list.overflow > 0.0 {
                 let below = (rect.max.y - list.rect.max.y).max(0.0);
                 self.scroll(list.widget.id, below.min(rect.min.y - list.rect.min.y));

@@ -64,11 +64,7 @@ fn size(node: &Node, axis: usize) -> Size {
 
 fn claim(node: &Node, axis: usize) -> Claim {
     let fills = size(node, axis) == Size::Fill;
-    Claim {
-        least: node.least[axis],
-        wanted: node.wanted[axis],
-        fills,
-    }
+    Claim { least: node.least[axis], wanted: node.wanted[axis], fills }
 }
 
 /// The axis along which a widget's children follow each other.
@@ -93,9 +89,7 @@ fn overlaid(claims: impl Iterator<Item = Claim>) -> Claim {
 fn queued(claims: &[Claim], gap: f32) -> Claim {
     let gaps = gap * claims.len().saturating_sub(1) as f32;
     let share = overlaid(claims.iter().copied().filter(|claim| claim.fills)).wanted;
-    let wanted = claims
-        .iter()
-        .map(|claim| if claim.fills { share } else { claim.wanted });
+    let wanted = claims.iter().map(|claim| if claim.fills { share } else { claim.wanted });
     Claim {
         least: gaps + claims.iter().map(|claim| claim.least).sum::<f32>(),
         wanted: gaps + wanted.sum::<f32>(),
@@ -106,42 +100,19 @@ fn queued(claims: &[Claim], gap: f32) -> Claim {
 /// The claims of the slots that a widget divides its room into along an axis, and a function from
 /// a child's number to its slot.
 fn slots(tree: &Tree, index: usize, axis: usize) -> (Vec<Claim>, impl Fn(usize) -> usize + use<>) {
-    let children = tree
-        .children(index)
-        .map(|child| claim(&tree.nodes[child], axis));
+    let children = tree.children(index).map(|child| claim(&tree.nodes[child], axis));
     let (claims, run) = match tree.nodes[index].widget.kind {
         Kind::Grid { columns } => {
             let columns = usize::from(columns.max(1));
             if axis == X {
-                (
-                    vec![
-                        Claim {
-                            fills: true,
-                            ..overlaid(children)
-                        };
-                        columns
-                    ],
-                    1,
-                )
+                (vec![Claim { fills: true, ..overlaid(children) }; columns], 1)
             } else {
                 let cells: Vec<_> = children.collect();
-                (
-                    cells
-                        .chunks(columns)
-                        .map(|row| overlaid(row.iter().copied()))
-                        .collect(),
-                    columns,
-                )
+                (cells.chunks(columns).map(|row| overlaid(row.iter().copied())).collect(), columns)
             }
         }
         ref kind if flow(kind) == Some(axis) => (children.collect(), 1),
-        _ => (
-            vec![Claim {
-                fills: true,
-                ..overlaid(children)
-            }],
-            1,
-        ),
+        _ => (vec![Claim { fills: true, ..overlaid(children) }], 1),
     };
     let count = claims.len();
     (claims, move |child| child / run % count)
@@ -149,11 +120,7 @@ fn slots(tree: &Tree, index: usize, axis: usize) -> (Vec<Claim>, impl Fn(usize) 
 
 /// What a widget takes by itself, without its children and padding.
 fn own_claim(node: &Node, axis: usize) -> Claim {
-    let between = |least: f32, wanted: f32| Claim {
-        least,
-        wanted,
-        fills: false,
-    };
+    let between = |least: f32, wanted: f32| Claim { least, wanted, fills: false };
     let exactly = |length| between(length, length);
     let usual = |width: f32, height| [between(NARROWEST, width), exactly(height)][axis];
     let layout = &node.widget.layout;
@@ -206,20 +173,12 @@ fn measure(tree: &mut Tree, index: usize, axis: usize) {
 
 /// Shares `room` among ranges of length: all get the same, as far as their range allows.
 fn level(room: f32, ranges: &[(f32, f32)]) -> Vec<f32> {
-    let at = |level: f32| {
-        ranges
-            .iter()
-            .map(move |&(least, most)| level.min(most).max(least))
-    };
+    let at = |level: f32| ranges.iter().map(move |&(least, most)| level.min(most).max(least));
     let (mut low, mut high) = (0.0, room.max(0.0));
     if at(high).sum::<f32>() > room {
         for _ in 0..f32::MANTISSA_DIGITS {
             let middle = (low + high) / 2.0;
-            if at(middle).sum::<f32>() > room {
-                high = middle
-            } else {
-                low = middle
-            }
+            if at(middle).sum::<f32>() > room { high = middle } else { low = middle }
         }
         high = low;
     }
@@ -228,22 +187,10 @@ fn level(room: f32, ranges: &[(f32, f32)]) -> Vec<f32> {
 
 /// Those that fit their content are served first, and those that fill get the rest.
 fn share(room: f32, claims: &[Claim]) -> Vec<f32> {
-    let first = |claim: &Claim| {
-        (
-            claim.least,
-            if claim.fills {
-                claim.least
-            } else {
-                claim.wanted
-            },
-        )
-    };
+    let first = |claim: &Claim| (claim.least, if claim.fills { claim.least } else { claim.wanted });
     let served = level(room, &claims.iter().map(first).collect::<Vec<_>>());
     let rest = |(claim, got): (&Claim, f32)| (got, if claim.fills { f32::INFINITY } else { got });
-    level(
-        room,
-        &claims.iter().zip(served).map(rest).collect::<Vec<_>>(),
-    )
+    level(room, &claims.iter().zip(served).map(rest).collect::<Vec<_>>())
 }
 
 /// Places the children of a node along an axis. Returns how far a list can follow `scroll`.
@@ -255,20 +202,13 @@ fn arrange(tree: &mut Tree, index: usize, axis: usize, scroll: f32) -> f32 {
     let gaps = layout.gap * (claims.len() - 1) as f32;
     let room = inner.size()[axis];
 
-    let overflow = if is_list && axis == Y {
-        queued(&claims, layout.gap).wanted - room
-    } else {
-        0.0
-    };
+    let overflow =
+        if is_list && axis == Y { queued(&claims, layout.gap).wanted - room } else { 0.0 };
     // Rounding alone must not make a list scroll.
     let overflow = if overflow > 0.5 { overflow } else { 0.0 };
     let scroll = scroll.min(overflow).max(0.0);
     let across = flow(kind) != Some(axis) && !matches!(kind, Kind::Grid { .. });
-    let lengths = if across {
-        vec![room]
-    } else {
-        share(room + overflow - gaps, &claims)
-    };
+    let lengths = if across { vec![room] } else { share(room + overflow - gaps, &claims) };
 
     let mut start = inner.min[axis] - scroll;
     if *kind == Kind::Button {
@@ -281,11 +221,7 @@ fn arrange(tree: &mut Tree, index: usize, axis: usize, scroll: f32) -> f32 {
     let spans: Vec<Span> = lengths.into_iter().map(next).collect();
 
     let align = flow(kind).map(|_| layout.align);
-    let clip = if is_list {
-        node.rect.overlap(node.clip)
-    } else {
-        node.clip
-    };
+    let clip = if is_list { node.rect.overlap(node.clip) } else { node.clip };
     let children: Vec<_> = tree.children(index).collect();
     for (number, child) in children.into_iter().enumerate() {
         let child = &mut tree.nodes[child];

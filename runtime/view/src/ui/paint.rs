@@ -37,18 +37,10 @@ pub fn paint(canvas: &mut Canvas, tree: &Tree, scrolls: &Scrolls, mood: impl Fn(
             canvas.clip_to(clip);
             canvas.opacity = node.opacity * if node.disabled { 0.88 } else { 1.0 };
             canvas.grey = node.disabled;
-            let mood = if node.is_control() {
-                mood(node)
-            } else {
-                Mood::default()
-            };
+            let mood = if node.is_control() { mood(node) } else { Mood::default() };
             shift += widget(canvas, node, shift, mood);
             if node.overflow > 0.0 {
-                scroll_bar(
-                    canvas,
-                    node,
-                    scrolls.get(&node.widget.id).copied().unwrap_or(0.0),
-                );
+                scroll_bar(canvas, node, scrolls.get(&node.widget.id).copied().unwrap_or(0.0));
             }
         }
         shifts.push(shift);
@@ -59,43 +51,18 @@ pub fn paint(canvas: &mut Canvas, tree: &Tree, scrolls: &Scrolls, mood: impl Fn(
 fn widget(canvas: &mut Canvas, node: &Node, shift: Vec2, mood: Mood) -> Vec2 {
     let (rect, inner) = (node.rect.moved(shift), node.inner().moved(shift));
     let paint = &node.widget.paint;
-    let track = if paint.background.0[3] == 0 {
-        SHADE
-    } else {
-        paint.background
-    };
+    let track = if paint.background.0[3] == 0 { SHADE } else { paint.background };
     let (mut face, mut radius) = (rect, paint.radius);
     match node.widget.kind {
         Kind::Button => face = button(canvas, node, rect, mood),
-        Kind::Slider {
-            value,
-            min,
-            max,
-            color,
-        } => {
-            slider(
-                canvas,
-                inner,
-                unit((value - min) / (max - min)),
-                [track, color],
-                mood,
-            );
+        Kind::Slider { value, min, max, color } => {
+            slider(canvas, inner, unit((value - min) / (max - min)), [track, color], mood);
         }
         Kind::Toggle { on, color } => {
             radius = rect.size().y;
             canvas.fill(rect, radius, if on { color } else { track });
-            let end = if on {
-                rect.max.x - radius / 2.0
-            } else {
-                rect.min.x + radius / 2.0
-            };
-            knob(
-                canvas,
-                Vec2::new(end, rect.center().y),
-                radius * 0.38,
-                WHITE,
-                mood,
-            );
+            let end = if on { rect.max.x - radius / 2.0 } else { rect.min.x + radius / 2.0 };
+            knob(canvas, Vec2::new(end, rect.center().y), radius * 0.38, WHITE, mood);
         }
         Kind::Stick { color } => {
             radius = rect.size().min_element() / 2.0;
@@ -106,24 +73,13 @@ fn widget(canvas: &mut Canvas, node: &Node, shift: Vec2, mood: Mood) -> Vec2 {
         }
         Kind::Bar { value, color } => {
             canvas.fill(rect, radius, track);
-            bar(
-                canvas,
-                inner,
-                radius - node.widget.layout.padding,
-                unit(value),
-                color,
-            );
+            bar(canvas, inner, radius - node.widget.layout.padding, unit(value), color);
         }
         _ => canvas.fill(canvas.area.bleed(rect), radius, paint.background),
     }
     canvas.stroke(face, radius, paint.border, paint.border_color);
     if mood.focused {
-        canvas.stroke(
-            rect.inset(-7.0),
-            radius + 7.0,
-            6.0,
-            Color([30, 30, 50, 200]),
-        );
+        canvas.stroke(rect.inset(-7.0), radius + 7.0, 6.0, Color([30, 30, 50, 200]));
         canvas.stroke(rect.inset(-6.0), radius + 6.0, 4.0, WHITE);
     }
     match (&node.widget.kind, &node.content) {
@@ -185,10 +141,7 @@ fn slider(canvas: &mut Canvas, room: Rect, value: f32, [track, color]: [Color; 2
     let (start, length) = pointer::slider_travel(room);
     let height = room.size().y;
     let center = Vec2::new(start + value * length, room.center().y);
-    let mut rail = Rect::around(
-        room.center(),
-        Vec2::new(length + height * 0.3, height * 0.3),
-    );
+    let mut rail = Rect::around(room.center(), Vec2::new(length + height * 0.3, height * 0.3));
     canvas.fill(rail, height, track);
     rail.max.x = center.x;
     canvas.fill(rail, height, color);
@@ -197,12 +150,7 @@ fn slider(canvas: &mut Canvas, room: Rect, value: f32, [track, color]: [Color; 2
 }
 
 fn knob(canvas: &mut Canvas, center: Vec2, radius: f32, color: Color, mood: Mood) {
-    let radius = radius
-        * if mood.hovered || mood.pressed {
-            1.12
-        } else {
-            1.0
-        };
+    let radius = radius * if mood.hovered || mood.pressed { 1.12 } else { 1.0 };
     canvas.disc(center + Vec2::Y, radius + 1.5, SHADE);
     canvas.disc(center, radius, color);
 }
@@ -235,10 +183,7 @@ fn label(canvas: &mut Canvas, text: &Text, shaped: &Shaped, room: Rect, clip: Re
             continue;
         }
         let spare = room.size().x - text::width(line) * em;
-        let pen = Vec2::new(
-            room.min.x + spare * fraction(text.align),
-            y + shaped.baseline * em,
-        );
+        let pen = Vec2::new(room.min.x + spare * fraction(text.align), y + shaped.baseline * em);
         if text.shadow {
             let shadow = Color([0, 0, 0, text.color.0[3] / 2]);
             canvas.shadow(line, pen + Vec2::new(0.03, 0.07) * em.max(20.0), em, shadow);
@@ -268,10 +213,6 @@ fn entry(canvas: &mut Canvas, text: &Text, shaped: &Shaped, room: Rect, caret: O
     }
     if let Some(caret) = caret {
         let center = Vec2::new(start + shaped.distance_to(caret) * em, room.center().y);
-        canvas.fill(
-            Rect::around(center, Vec2::new(2.5, em * 1.1)),
-            0.0,
-            text.color,
-        );
+        canvas.fill(Rect::around(center, Vec2::new(2.5, em * 1.1)), 0.0, text.color);
     }
 }

@@ -31,10 +31,7 @@ pub fn stick_value(rect: Rect, position: Vec2) -> Vec2 {
 
 /// Where the knob of a slider starts, and how far it goes.
 pub fn slider_travel(room: Rect) -> (f32, f32) {
-    (
-        room.min.x + room.size().y / 2.0,
-        (room.size().x - room.size().y).max(1.0),
-    )
+    (room.min.x + room.size().y / 2.0, (room.size().x - room.size().y).max(1.0))
 }
 
 pub fn is_on(button: Rect, position: Vec2) -> bool {
@@ -53,17 +50,10 @@ impl Ui {
         };
         self.needs_paint |= taken;
         if !taken {
-            self.events.push(Event::Pointer {
-                id: pointer,
-                phase,
-                position,
-            });
+            self.events.push(Event::Pointer { id: pointer, phase, position });
             if pointer == 0 && phase != Phase::Move {
                 let down = phase == Phase::Down;
-                self.events.push(Event::Button {
-                    name: "mouse_left".into(),
-                    down,
-                });
+                self.events.push(Event::Button { name: "mouse_left".into(), down });
             }
         }
     }
@@ -76,9 +66,7 @@ impl Ui {
 
     pub(super) fn find_hovered(&mut self) {
         let control = self.mouse.and_then(|mouse| self.tree.control_at(mouse));
-        let node = control
-            .map(|index| &self.tree.nodes[index])
-            .filter(|node| !node.disabled);
+        let node = control.map(|index| &self.tree.nodes[index]).filter(|node| !node.disabled);
         let hovered = node.map(|node| node.widget.id);
         self.needs_paint |= std::mem::replace(&mut self.hovered, hovered) != hovered;
     }
@@ -107,23 +95,11 @@ impl Ui {
             return false;
         }
         let id = |index: usize| self.tree.nodes[index].widget.id;
-        let mut grip = Grip {
-            pointer,
-            control: None,
-            list: list.map(id),
-            start: position,
-            position,
-        };
+        let mut grip =
+            Grip { pointer, control: None, list: list.map(id), start: position, position };
         // A second finger on the same control does nothing.
-        let free = |&index: &usize| {
-            self.grips
-                .iter()
-                .all(|grip| grip.control != Some(id(index)))
-        };
-        if let Some(index) = under
-            .filter(free)
-            .filter(|&index| !self.tree.nodes[index].disabled)
-        {
+        let free = |&index: &usize| self.grips.iter().all(|grip| grip.control != Some(id(index)));
+        if let Some(index) = under.filter(free).filter(|&index| !self.tree.nodes[index].disabled) {
             grip.control = Some(id(index));
             match self.tree.nodes[index].widget.kind {
                 Kind::Button => self.act(id(index), Action::Hold(true)),
@@ -171,10 +147,7 @@ impl Ui {
                 self.slide(index, min + (max - min) * part);
             }
             Kind::Stick { .. } => {
-                self.act(
-                    node.widget.id,
-                    Action::Stick(stick_value(node.rect, position)),
-                );
+                self.act(node.widget.id, Action::Stick(stick_value(node.rect, position)));
             }
             _ => {}
         }

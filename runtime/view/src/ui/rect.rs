@@ -9,10 +9,7 @@ pub struct Rect {
 
 impl Rect {
     pub fn new(min: Vec2, size: Vec2) -> Self {
-        Self {
-            min,
-            max: min + size,
-        }
+        Self { min, max: min + size }
     }
 
     pub fn around(center: Vec2, size: Vec2) -> Self {
@@ -41,16 +38,10 @@ impl Rect {
     }
 
     pub fn moved(self, by: Vec2) -> Self {
-        Self {
-            min: self.min + by,
-            max: self.max + by,
-        }
+        Self { min: self.min + by, max: self.max + by }
     }
 
     pub fn overlap(self, other: Self) -> Self {
-        Self {
-            min: self.min.max(other.min),
-            max: self.max.min(other.max),
-        }
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 }

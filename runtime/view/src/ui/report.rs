@@ -44,28 +44,16 @@ impl Ui {
     pub fn shown(&self) -> Vec<Shown> {
         let nodes = &self.tree.nodes;
         let on_screen = |index: usize| nodes[index].seen().overlap(self.area.window());
-        let seen = self
-            .tree
-            .reachable()
-            .filter(|&index| !on_screen(index).is_empty());
+        let seen = self.tree.reachable().filter(|&index| !on_screen(index).is_empty());
         seen.map(|index| {
             let node = &nodes[index];
-            let end = if node.widget.kind == Kind::Button {
-                node.end
-            } else {
-                index + 1
-            };
-            let labels = nodes[index..end]
-                .iter()
-                .map(|node| describe(&node.widget.kind).1);
+            let end = if node.widget.kind == Kind::Button { node.end } else { index + 1 };
+            let labels = nodes[index..end].iter().map(|node| describe(&node.widget.kind).1);
             Shown {
                 id: node.widget.id,
                 name: node.widget.name.clone(),
                 kind: describe(&node.widget.kind).0,
-                label: labels
-                    .filter(|label| !label.is_empty())
-                    .collect::<Vec<_>>()
-                    .join("\n"),
+                label: labels.filter(|label| !label.is_empty()).collect::<Vec<_>>().join("\n"),
                 rect: node.rect,
                 enabled: !node.disabled,
                 focused: self.focus == Some(node.widget.id),

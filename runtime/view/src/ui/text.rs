@@ -74,24 +74,17 @@ impl Shaped {
             return vec![trimmed(&self.glyphs).into()];
         }
         let mut room = width - self::width(ellipsis);
-        let letters = self
-            .glyphs
-            .chunk_by(|a, b| a.byte == b.byte)
-            .take_while(|letter| {
-                room -= self::width(letter);
-                room >= 0.0
-            });
+        let letters = self.glyphs.chunk_by(|a, b| a.byte == b.byte).take_while(|letter| {
+            room -= self::width(letter);
+            room >= 0.0
+        });
         let kept = trimmed(&self.glyphs[..letters.map(<[_]>::len).sum()]);
         vec![[kept, ellipsis].concat().into()]
     }
 
     /// How far from its start the letter at `byte` is, in a text of one line.
     pub fn distance_to(&self, byte: usize) -> f32 {
-        self.glyphs
-            .iter()
-            .filter(|glyph| glyph.byte < byte)
-            .map(|glyph| glyph.advance)
-            .sum()
+        self.glyphs.iter().filter(|glyph| glyph.byte < byte).map(|glyph| glyph.advance).sum()
     }
 }
 
@@ -102,16 +95,11 @@ pub fn width(line: &[Glyph]) -> f32 {
 /// The glyphs of a line from left to right, whichever way its words are read.
 pub fn left_to_right(line: &[Glyph]) -> impl Iterator<Item = &Glyph> {
     let levels: Vec<_> = line.iter().map(|glyph| glyph.level).collect();
-    BidiInfo::reorder_visual(&levels)
-        .into_iter()
-        .map(|index| &line[index])
+    BidiInfo::reorder_visual(&levels).into_iter().map(|index| &line[index])
 }
 
 fn trimmed(line: &[Glyph]) -> &[Glyph] {
-    &line[..line
-        .iter()
-        .rposition(|glyph| !glyph.is_space)
-        .map_or(0, |last| last + 1)]
+    &line[..line.iter().rposition(|glyph| !glyph.is_space).map_or(0, |last| last + 1)]
 }
 
 /// How many glyphs go on a line: whole words if one fits, and at least one letter.
@@ -137,10 +125,7 @@ pub struct Typesetter {
 
 impl Default for Typesetter {
     fn default() -> Self {
-        Self {
-            fonts: Fonts::default(),
-            shaped: Cache::new(1 << 16),
-        }
+        Self { fonts: Fonts::default(), shaped: Cache::new(1 << 16) }
     }
 }
 
@@ -162,11 +147,7 @@ impl Typesetter {
         });
         let line_height = 1.25;
         let baseline = (line_height + capitals.flatten().unwrap_or(0.7)) / 2.0;
-        let mut shaped = Shaped {
-            line_height,
-            baseline,
-            ..Shaped::default()
-        };
+        let mut shaped = Shaped { line_height, baseline, ..Shaped::default() };
         for paragraph in text.split(|letter| letter == '\n' && !one_line) {
             let first = shaped.glyphs.len();
             let paragraph = paragraph.replace(|letter: char| letter.is_ascii_control(), " ");
@@ -187,19 +168,14 @@ impl Typesetter {
 
     fn shape_paragraph(&mut self, wanted: FontId, text: &str, glyphs: &mut Vec<Glyph>) {
         let levels = BidiInfo::new(text, None).levels;
-        let breaks: Vec<_> = unicode_linebreak::linebreaks(text)
-            .map(|(byte, _)| byte)
-            .collect();
+        let breaks: Vec<_> = unicode_linebreak::linebreaks(text).map(|(byte, _)| byte).collect();
         let (starts, letters): (Vec<_>, Vec<_>) = text
             .grapheme_indices(true)
             .filter_map(|(byte, letter)| Some((byte, letter.chars().next()?)))
             .unzip();
         let fonts = self.fonts.choose(wanted, &letters);
-        let styles: Vec<_> = fonts
-            .into_iter()
-            .zip(&starts)
-            .map(|(f, &at)| (f, levels[at]))
-            .collect();
+        let styles: Vec<_> =
+            fonts.into_iter().zip(&starts).map(|(f, &at)| (f, levels[at])).collect();
         let mut done = 0;
         for run in styles.chunk_by(PartialEq::eq) {
             let (font, level) = run[0];

@@ -45,11 +45,7 @@ impl Node {
     }
 
     pub fn seen(&self) -> Rect {
-        if self.opacity > 0.0 {
-            self.rect.overlap(self.clip)
-        } else {
-            Rect::default()
-        }
+        if self.opacity > 0.0 { self.rect.overlap(self.clip) } else { Rect::default() }
     }
 
     /// Whether it is of a kind that a player can work.
@@ -71,26 +67,14 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(layers: Vec<Layer>, capacity: usize) -> Self {
-        let mut tree = Self {
-            nodes: Vec::with_capacity(capacity),
-            modal: None,
-        };
+        let mut tree = Self { nodes: Vec::with_capacity(capacity), modal: None };
         let nodes = &mut tree.nodes;
         for (index, layer) in layers.into_iter().enumerate() {
-            tree.modal = if layer.modal {
-                Some(nodes.len())
-            } else {
-                tree.modal
-            };
+            tree.modal = if layer.modal { Some(nodes.len()) } else { tree.modal };
             let mut waiting = vec![(layer.root, None::<usize>)];
             while let Some((mut widget, parent)) = waiting.pop() {
                 let children = std::mem::take(&mut widget.children);
-                waiting.extend(
-                    children
-                        .into_iter()
-                        .rev()
-                        .map(|child| (child, Some(nodes.len()))),
-                );
+                waiting.extend(children.into_iter().rev().map(|child| (child, Some(nodes.len()))));
                 let above = parent.map(|parent| &nodes[parent]);
                 let opacity = (1.0 - widget.paint.fade).clamp(0.0, 1.0);
                 nodes.push(Node {
@@ -121,9 +105,7 @@ impl Tree {
 
     pub fn children(&self, index: usize) -> impl Iterator<Item = usize> + Clone {
         let within = move |child: usize| (child < self.nodes[index].end).then_some(child);
-        std::iter::successors(within(index + 1), move |&child| {
-            within(self.nodes[child].end)
-        })
+        std::iter::successors(within(index + 1), move |&child| within(self.nodes[child].end))
     }
 
     /// The node itself, and then its ancestors.
@@ -138,9 +120,7 @@ impl Tree {
 
     /// Finds a widget that still takes input.
     pub fn live(&self, id: WidgetId) -> Option<usize> {
-        let index = self
-            .reachable()
-            .find(|&index| self.nodes[index].widget.id == id)?;
+        let index = self.reachable().find(|&index| self.nodes[index].widget.id == id)?;
         (!self.nodes[index].disabled).then_some(index)
     }
 
@@ -154,14 +134,12 @@ impl Tree {
     }
 
     pub fn control_at(&self, point: Vec2) -> Option<usize> {
-        self.lineage(self.solid_at(point)?)
-            .find(|&index| self.nodes[index].is_control())
+        self.lineage(self.solid_at(point)?).find(|&index| self.nodes[index].is_control())
     }
 
     /// The innermost list at `point` that has more than it can show.
     pub fn list_at(&self, point: Vec2) -> Option<usize> {
         let scrolls = |node: &Node| node.overflow > 0.0 && !node.disabled;
-        self.lineage(self.solid_at(point)?)
-            .find(|&index| scrolls(&self.nodes[index]))
+        self.lineage(self.solid_at(point)?).find(|&index| scrolls(&self.nodes[index]))
     }
 }

@@ -18,11 +18,7 @@ impl Chrome {
             window.set_title(&new.title.replace(char::is_control, " "));
         }
         if new.hovering != self.hovering {
-            window.set_cursor(if new.hovering {
-                CursorIcon::Pointer
-            } else {
-                CursorIcon::Default
-            });
+            window.set_cursor(if new.hovering { CursorIcon::Pointer } else { CursorIcon::Default });
         }
         if new.typing != self.typing {
             window.set_ime_allowed(new.typing.is_some());
@@ -31,11 +27,7 @@ impl Chrome {
             window.set_cursor_visible(!new.captured);
             // Each system has only one of the two ways to hold the mouse.
             let grab = |mode| {
-                window.set_cursor_grab(if new.captured {
-                    mode
-                } else {
-                    CursorGrabMode::None
-                })
+                window.set_cursor_grab(if new.captured { mode } else { CursorGrabMode::None })
             };
             if let Err(error) =
                 grab(CursorGrabMode::Locked).or_else(|_| grab(CursorGrabMode::Confined))

@@ -49,17 +49,9 @@ impl Devices {
                     TouchPhase::Cancelled => Phase::Cancel,
                 };
                 let id = touch.id.saturating_add(1);
-                ui.handle(Event::Pointer {
-                    id,
-                    phase,
-                    position: units(touch.location),
-                });
+                ui.handle(Event::Pointer { id, phase, position: units(touch.location) });
             }
-            WindowEvent::KeyboardInput {
-                event,
-                is_synthetic: false,
-                ..
-            } => key(event, ui),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => key(event, ui),
             WindowEvent::Ime(Ime::Commit(text)) => ui.type_text(&text),
             WindowEvent::Focused(false) => {
                 if self.mouse_is_down {
@@ -80,19 +72,12 @@ impl Devices {
             MouseButton::Middle => "mouse_middle",
             _ => return,
         };
-        ui.handle(Event::Button {
-            name: name.into(),
-            down,
-        });
+        ui.handle(Event::Button { name: name.into(), down });
     }
 
     fn point(&mut self, phase: Phase, ui: &mut Ui) {
         self.mouse_is_down = matches!(phase, Phase::Down | Phase::Move);
-        ui.handle(Event::Pointer {
-            id: 0,
-            phase,
-            position: self.mouse,
-        });
+        ui.handle(Event::Pointer { id: 0, phase, position: self.mouse });
     }
 }
 
@@ -109,10 +94,9 @@ fn key(event: KeyEvent, ui: &mut Ui) {
     };
     match name {
         Some(name) if event.repeat => ui.repeat(name),
-        Some(name) => ui.handle(Event::Button {
-            name: name.into(),
-            down: event.state.is_pressed(),
-        }),
+        Some(name) => {
+            ui.handle(Event::Button { name: name.into(), down: event.state.is_pressed() })
+        }
         None => {}
     }
 }
@@ -125,11 +109,6 @@ fn key_name(code: KeyCode) -> Option<&'static str> {
         KeyCode::AltLeft | KeyCode::AltRight => "alt".into(),
         _ => format!("{code:?}").to_lowercase().replace("page", "page_"),
     };
-    let short = ["key", "digit", "arrow", "numpad"]
-        .iter()
-        .find_map(|kind| name.strip_prefix(kind));
-    BUTTONS
-        .iter()
-        .copied()
-        .find(|&known| known == short.unwrap_or(&name))
+    let short = ["key", "digit", "arrow", "numpad"].iter().find_map(|kind| name.strip_prefix(kind));
+    BUTTONS.iter().copied().find(|&known| known == short.unwrap_or(&name))
 }

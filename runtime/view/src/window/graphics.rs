@@ -17,25 +17,15 @@ pub fn parameters(options: &WindowOptions) -> GraphicsContextParams {
     let icon = options.icon.as_deref().and_then(|png| {
         let icon =
             picture::read_plain(png).inspect_err(|cause| tracing::warn!("the icon: {cause}"));
-        Icon::from_rgba(
-            picture::resized(&icon.ok()?.into(), [ICON_SIZE; 2]),
-            ICON_SIZE,
-            ICON_SIZE,
-        )
-        .ok()
+        Icon::from_rgba(picture::resized(&icon.ok()?.into(), [ICON_SIZE; 2]), ICON_SIZE, ICON_SIZE)
+            .ok()
     });
-    let attributes = WindowAttributes::default()
-        .with_title("Kumpu")
-        .with_window_icon(icon);
+    let attributes = WindowAttributes::default().with_title("Kumpu").with_window_icon(icon);
     let window_attributes = match options.size {
         Some([width, height]) => attributes.with_inner_size(PhysicalSize::new(width, height)),
         None => attributes.with_inner_size(LogicalSize::new(1024, 640)),
     };
-    GraphicsContextParams {
-        window_attributes,
-        vsync: true,
-        ..Default::default()
-    }
+    GraphicsContextParams { window_attributes, vsync: true, ..Default::default() }
 }
 
 /// Returns the quality, and the least time between frames.
@@ -44,28 +34,16 @@ pub fn open(
     event_loop: &ActiveEventLoop,
     quality: Option<Quality>,
 ) -> Result<(Quality, Duration), Error> {
-    engine
-        .initialize_graphics_context(event_loop)
-        .map_err(Error::graphics)?;
+    engine.initialize_graphics_context(event_loop).map_err(Error::graphics)?;
     let graphics = engine.graphics_context.as_initialized_mut();
     let driver = Driver::of(&graphics.renderer);
     let quality = quality.unwrap_or(driver.quality());
     tracing::debug!("drawing with {driver:?} at {quality:?} quality");
-    graphics
-        .renderer
-        .set_quality_settings(&quality.settings())
-        .map_err(Error::graphics)?;
+    graphics.renderer.set_quality_settings(&quality.settings()).map_err(Error::graphics)?;
     let monitor = graphics.window.current_monitor();
-    let millihertz = monitor
-        .and_then(|it| it.refresh_rate_millihertz())
-        .unwrap_or(0)
-        .max(60_000);
+    let millihertz = monitor.and_then(|it| it.refresh_rate_millihertz()).unwrap_or(0).max(60_000);
     // A little faster than the screen, so that it is the screen that paces us where it can.
-    let pace = if driver.is_software() {
-        SLOW_PACE
-    } else {
-        Duration::from_secs(900) / millihertz
-    };
+    let pace = if driver.is_software() { SLOW_PACE } else { Duration::from_secs(900) / millihertz };
     Ok((quality, pace))
 }
 
@@ -92,9 +70,7 @@ pub fn end(engine: &mut Engine) {
     if let GraphicsContext::Initialized(graphics) =
         std::mem::replace(&mut engine.graphics_context, none)
     {
-        let InitializedGraphicsContext {
-            window, renderer, ..
-        } = graphics;
+        let InitializedGraphicsContext { window, renderer, .. } = graphics;
         drop(renderer);
         drop(window);
     }

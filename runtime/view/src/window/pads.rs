@@ -32,9 +32,7 @@ pub fn listen(window: EventLoopProxy<Signal>) {
             Err(error) => return tracing::debug!("no gamepads: {error}"),
         };
         loop {
-            let event = pads
-                .next_event_blocking(None)
-                .and_then(|event| translate(&pads, event));
+            let event = pads.next_event_blocking(None).and_then(|event| translate(&pads, event));
             if event.is_some_and(|event| window.send_event(Signal::Pad(event)).is_err()) {
                 return;
             }
@@ -45,17 +43,11 @@ pub fn listen(window: EventLoopProxy<Signal>) {
 fn translate(pads: &Gilrs, event: gilrs::Event) -> Option<Event> {
     let button = |button, down| {
         let (_, name) = NAMES.iter().find(|(known, _)| *known == button)?;
-        Some(Event::Button {
-            name: (*name).into(),
-            down,
-        })
+        Some(Event::Button { name: (*name).into(), down })
     };
     let stick = |right, axes: [Axis; 2]| {
         let value = Vec2::from(axes.map(|axis| pads.gamepad(event.id).value(axis)));
-        Some(Event::Stick {
-            right,
-            value: value.clamp_length_max(1.0),
-        })
+        Some(Event::Stick { right, value: value.clamp_length_max(1.0) })
     };
     match event.event {
         EventType::ButtonPressed(which, _) => button(which, true),

@@ -39,10 +39,7 @@ pub struct Driver {
 
 impl Driver {
     pub(super) fn of(renderer: &Renderer) -> Self {
-        let server = renderer
-            .graphics_server()
-            .as_any()
-            .downcast_ref::<GlGraphicsServer>();
+        let server = renderer.graphics_server().as_any().downcast_ref::<GlGraphicsServer>();
         server.map_or_else(Self::default, |server| Self {
             // SAFETY: the renderer's context is current on this thread, and this only reads a name.
             renderer: unsafe { server.gl.get_parameter_string(glow::RENDERER) },
@@ -52,24 +49,12 @@ impl Driver {
 
     /// Whether the processor does the drawing.
     pub(super) fn is_software(&self) -> bool {
-        let names = [
-            "llvmpipe",
-            "softpipe",
-            "swiftshader",
-            "software",
-            "basic render",
-        ];
-        names
-            .iter()
-            .any(|name| self.renderer.to_lowercase().contains(name))
+        let names = ["llvmpipe", "softpipe", "swiftshader", "software", "basic render"];
+        names.iter().any(|name| self.renderer.to_lowercase().contains(name))
     }
 
     pub fn quality(&self) -> Quality {
-        if self.is_embedded || self.is_software() {
-            Quality::Low
-        } else {
-            Quality::High
-        }
+        if self.is_embedded || self.is_software() { Quality::Low } else { Quality::High }
     }
 }
 

@@ -13,10 +13,7 @@ pub struct WidgetsFile {
 
 impl WidgetsFile {
     pub fn new(path: PathBuf) -> Self {
-        Self {
-            path,
-            written: String::new(),
-        }
+        Self { path, written: String::new() }
     }
 
     pub fn update(&mut self, ui: &Ui) -> Result<(), crate::Error> {

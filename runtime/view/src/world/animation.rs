@@ -33,10 +33,7 @@ impl Joint {
     fn write(self, graph: &mut Graph, node: Handle<Node>) {
         if let Ok(node) = graph.try_get_node_mut(node) {
             let local = node.local_transform_mut();
-            local
-                .set_position(self.position)
-                .set_rotation(self.rotation)
-                .set_scale(self.scale);
+            local.set_position(self.position).set_rotation(self.rotation).set_scale(self.scale);
         }
     }
 
@@ -84,13 +81,7 @@ impl Animator {
         nodes.dedup();
         let joint = |node| Joint::read(graph, node).map(|rest| (node, rest, rest));
         let joints = nodes.into_iter().filter_map(joint).collect();
-        Self {
-            clips,
-            wanted: None,
-            playing: None,
-            joints,
-            blended: 1.0,
-        }
+        Self { clips, wanted: None, playing: None, joints, blended: 1.0 }
     }
 
     /// `is_new` says that the instance has not been seen yet, so there is nothing to blend from.
@@ -105,10 +96,8 @@ impl Animator {
         let changed = name != self.wanted.as_ref();
         if changed {
             self.wanted = name.cloned();
-            self.playing = self
-                .clips
-                .iter()
-                .position(|clip| name.is_some_and(|name| **name == *clip.name()));
+            self.playing =
+                self.clips.iter().position(|clip| name.is_some_and(|name| **name == *clip.name()));
             self.blended = if is_new { 1.0 } else { 0.0 };
             for (node, _, from) in &mut self.joints {
                 *from = Joint::read(graph, *node).unwrap_or(*from);
@@ -117,18 +106,12 @@ impl Animator {
         let is_blending = self.blended < 1.0;
         if is_blending {
             self.blended = (self.blended + dt / BLEND).min(1.0);
-            self.joints
-                .iter()
-                .for_each(|&(node, rest, _)| rest.write(graph, node));
+            self.joints.iter().for_each(|&(node, rest, _)| rest.write(graph, node));
         }
         if let Some((clip, wanted)) = self.playing.map(|index| &mut self.clips[index]).zip(wanted) {
             clip.set_speed(wanted.speed).set_loop(wanted.looped);
             let slice = clip.time_slice();
-            let start = if wanted.speed < 0.0 {
-                slice.end
-            } else {
-                slice.start
-            };
+            let start = if wanted.speed < 0.0 { slice.end } else { slice.start };
             clip.set_time_position(if changed {
                 start
             } else {
@@ -150,11 +133,7 @@ impl Animator {
 
     fn no_such_clip(&self, name: &str) -> String {
         let names: Vec<_> = self.clips.iter().map(|clip| clip.name()).collect();
-        let known = if names.is_empty() {
-            "none".into()
-        } else {
-            names.join(", ")
-        };
+        let known = if names.is_empty() { "none".into() } else { names.join(", ") };
         format!("there is no animation '{name}' in this model. It has: {known}.")
     }
 }

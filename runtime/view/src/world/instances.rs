@@ -93,10 +93,7 @@ fn path(model: &Model) -> Option<&Arc<str>> {
 
 impl Instances {
     pub fn node(&self, key: u64) -> Option<Handle<Node>> {
-        self.shown
-            .get(&key)
-            .map(|shown| shown.root)
-            .filter(|root| root.is_some())
+        self.shown.get(&key).map(|shown| shown.root).filter(|root| root.is_some())
     }
 
     pub fn update(&mut self, graph: &mut Graph, world: &World, stock: &mut Stock, dt: f32) {
@@ -132,10 +129,7 @@ impl Instances {
         dt: f32,
     ) {
         let is_new = shown.root.is_none();
-        let same_model = shown
-            .applied
-            .as_ref()
-            .is_some_and(|old| old.model == new.model);
+        let same_model = shown.applied.as_ref().is_some_and(|old| old.model == new.model);
         if !same_model || shown.revision != stock.models.revision {
             shown.revision = stock.models.revision;
             let recipe = self.recipe(&new.model, stock);
@@ -165,24 +159,17 @@ impl Instances {
             && exists
             && (new.animation.is_some() || shown.animator.is_some())
         {
-            let animator = shown
-                .animator
-                .get_or_insert_with(|| Animator::new(graph, shown.root).into());
+            let animator =
+                shown.animator.get_or_insert_with(|| Animator::new(graph, shown.root).into());
             let played = animator.advance(graph, new.animation.as_ref(), is_new, dt);
             stock.problems.check(stock.files, path, played);
         }
     }
 
     fn recipe(&mut self, model: &Model, stock: &mut Stock) -> Recipe {
-        let Stock {
-            files,
-            models,
-            problems,
-        } = stock;
+        let Stock { files, models, problems } = stock;
         let mut copy = |path, part| {
-            models
-                .get(files, path, problems)
-                .map_or(Recipe::Nothing, |it| Recipe::Copy(it, part))
+            models.get(files, path, problems).map_or(Recipe::Nothing, |it| Recipe::Copy(it, part))
         };
         match model {
             Model::Shape { shape, size } => Recipe::Shape(Form::new(*shape, *size)),
@@ -191,8 +178,7 @@ impl Instances {
             Model::Light { .. } => Recipe::Light,
             Model::Particles(kind) => Recipe::Particles(kind.image.as_ref().and_then(|path| {
                 let picture = problems.check(files, path, self.pictures.load(files, path))?;
-                self.pictures
-                    .texture(&picture, Vec2::splat(particles::PICTURE_SIZE as f32))
+                self.pictures.texture(&picture, Vec2::splat(particles::PICTURE_SIZE as f32))
             })),
         }
     }
@@ -204,9 +190,7 @@ impl Instances {
                 let surface = SurfaceBuilder::new(self.shapes.mesh(*form));
                 let surface = surface.with_material(self.tints.plain.clone()).build();
                 graph.add_node(
-                    MeshBuilder::new(BaseBuilder::new())
-                        .with_surfaces(vec![surface])
-                        .build_node(),
+                    MeshBuilder::new(BaseBuilder::new()).with_surfaces(vec![surface]).build_node(),
                 )
             }
             Recipe::Copy(loaded, part) => {
@@ -249,13 +233,9 @@ impl Instances {
         {
             light.set_radius(radius);
             light.base_light_mut().set_intensity(intensity);
-            light
-                .base_light_mut()
-                .set_color(convert::color(new.color.unwrap_or(Color([255; 4]))));
+            light.base_light_mut().set_color(convert::color(new.color.unwrap_or(Color([255; 4]))));
         } else if new.color != shown.applied.as_ref().and_then(|old| old.color) {
-            let untinted = shown
-                .untinted
-                .get_or_insert_with(|| Untinted::new(graph, shown.root));
+            let untinted = shown.untinted.get_or_insert_with(|| Untinted::new(graph, shown.root));
             untinted.tint(graph, &mut self.tints, new.color);
         }
     }

@@ -33,12 +33,7 @@ pub struct Models {
 
 impl Models {
     pub fn new(library: Library) -> Self {
-        Self {
-            library,
-            entries: FxHashMap::default(),
-            version: None,
-            revision: 0,
-        }
+        Self { library, entries: FxHashMap::default(), version: None, revision: 0 }
     }
 
     /// Follows the game to a new version, and takes in what has finished loading.
@@ -46,15 +41,9 @@ impl Models {
         if self.version.replace(files.hash()) != Some(files.hash()) {
             let changed = self.library.switch(files.files());
             self.entries.retain(|path, _| files.get(path).is_some());
-            for (_, entry) in self
-                .entries
-                .iter_mut()
-                .filter(|(path, _)| changed.contains(&***path))
+            for (_, entry) in self.entries.iter_mut().filter(|(path, _)| changed.contains(&***path))
             {
-                *entry = Entry {
-                    loaded: entry.loaded.take(),
-                    ..Entry::default()
-                };
+                *entry = Entry { loaded: entry.loaded.take(), ..Entry::default() };
             }
             self.revision += 1;
         }

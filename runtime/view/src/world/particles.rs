@@ -48,9 +48,7 @@ fn material(picture: TextureResource) -> MaterialResource {
 
 pub fn build(graph: &mut Graph, picture: Option<TextureResource>) -> Handle<Node> {
     // Its bounds are a cube of one metre, wherever its particles are.
-    let base = BaseBuilder::new()
-        .with_frustum_culling(false)
-        .with_cast_shadows(false);
+    let base = BaseBuilder::new().with_frustum_culling(false).with_cast_shadows(false);
     let system = ParticleSystemBuilder::new(base)
         .with_material(picture.map_or_else(|| DISC.clone(), material))
         .with_coordinate_system(CoordinateSystem::World)
@@ -91,9 +89,8 @@ impl Emitter {
         let room = room.min(MOST_PARTICLES);
         self.motes.truncate(room);
 
-        let (due, within) = self
-            .due
-            .map_or((kind.burst as f32, 0.0), |due| (due + kind.rate * dt, dt));
+        let (due, within) =
+            self.due.map_or((kind.burst as f32, 0.0), |due| (due + kind.rate * dt, dt));
         self.due = Some(due.fract());
         let mut random = thread_rng();
         for _ in 0..(due as usize).min(room - self.motes.len()) {
@@ -134,10 +131,7 @@ pub struct Authored {
 
 impl Authored {
     pub fn adopt(&mut self, graph: &mut Graph, root: Handle<Node>) {
-        let playing = |node: &Node| {
-            node.cast::<ParticleSystem>()
-                .is_some_and(|it| it.is_playing())
-        };
+        let playing = |node: &Node| node.cast::<ParticleSystem>().is_some_and(|it| it.is_playing());
         let found = graph.traverse_iter(root).filter(|(_, node)| playing(node));
         let first = self.systems.len();
         self.systems.extend(found.map(|(handle, _)| handle));
@@ -152,19 +146,12 @@ impl Authored {
         switches: &GraphUpdateSwitches,
     ) {
         self.systems.retain(|&handle| graph.is_valid_handle(handle));
-        self.lag = if self.systems.is_empty() {
-            0.0
-        } else {
-            self.lag + dt
-        };
+        self.lag = if self.systems.is_empty() { 0.0 } else { self.lag + dt };
         play(graph, &self.systems, true);
         while self.lag >= AUTHORED_STEP {
             self.lag -= AUTHORED_STEP;
             let node_overrides = Some(self.systems.iter().copied().collect());
-            let switches = GraphUpdateSwitches {
-                node_overrides,
-                ..switches.clone()
-            };
+            let switches = GraphUpdateSwitches { node_overrides, ..switches.clone() };
             graph.update(frame.to_array().into(), AUTHORED_STEP, switches);
         }
         play(graph, &self.systems, false);

@@ -31,14 +31,10 @@ impl Setting {
         let ears = ListenerBuilder::new(BaseBuilder::new()).build(graph);
         let camera = CameraBuilder::new(BaseBuilder::new().with_child(ears)).build(graph);
         let light = BaseLightBuilder::new(BaseBuilder::new()).with_scatter_enabled(false);
-        let light = light
-            .with_color(Rgba::opaque(255, 248, 235))
-            .with_intensity(1.3);
+        let light = light.with_color(Rgba::opaque(255, 248, 235)).with_intensity(1.3);
         let sun = graph.add_node(DirectionalLightBuilder::new(light).build_node());
         let rotation = Quat::from_rotation_arc(Vec3::Y, TO_THE_SUN.normalize());
-        graph[sun]
-            .local_transform_mut()
-            .set_rotation(convert::rotation(rotation));
+        graph[sun].local_transform_mut().set_rotation(convert::rotation(rotation));
         Self { camera, sun }
     }
 
@@ -56,19 +52,13 @@ impl Setting {
             .set_position(convert::vector(world.camera.position))
             .set_rotation(convert::rotation(world.camera.rotation));
         let fov = 2.0 * ((world.camera.fov / 2.0).tan() * overscan).atan();
-        let lens = PerspectiveProjection {
-            fov,
-            z_near: 0.1,
-            z_far: 1000.0,
-        };
+        let lens = PerspectiveProjection { fov, z_near: 0.1, z_far: 1000.0 };
         camera.set_projection(Projection::Perspective(lens));
         scene.graph[self.sun].set_visibility(authored.is_none());
 
         let model = authored.map(|loaded| loaded.model.data_ref());
         let authored = model.as_ref().map(|model| model.get_scene());
-        let skybox = authored
-            .and_then(Scene::skybox_ref)
-            .filter(|_| world.sky.is_none());
+        let skybox = authored.and_then(Scene::skybox_ref).filter(|_| world.sky.is_none());
         if skybox != scene.skybox_ref() {
             // Software OpenGL spends most of a frame on filtering a sky that needs none.
             if let Some(cubemap) = skybox.and_then(|skybox| skybox.cubemap_ref())
@@ -82,10 +72,7 @@ impl Setting {
         let own = authored.map(|scene| &*scene.rendering_options);
         let options = scene.rendering_options.get_value_mut_silent();
         let plain = || before_tone_mapping(PLAIN_SKY);
-        let sky = world
-            .sky
-            .map(before_tone_mapping)
-            .or(own.and_then(|own| own.clear_color));
+        let sky = world.sky.map(before_tone_mapping).or(own.and_then(|own| own.clear_color));
         options.clear_color = Some(sky.unwrap_or_else(plain));
         options.ambient_lighting_color =
             own.map_or(PLAIN_AMBIENT, |own| own.ambient_lighting_color);
@@ -93,19 +80,14 @@ impl Setting {
             own.map_or(1.0, |own| own.environment_lighting_brightness);
         options.environment_lighting_source = own
             .filter(|_| skybox.is_some())
-            .map_or(EnvironmentLightingSource::AmbientColor, |own| {
-                own.environment_lighting_source
-            });
+            .map_or(EnvironmentLightingSource::AmbientColor, |own| own.environment_lighting_source);
 
         scene.drawing_context.lines.clear();
-        scene
-            .drawing_context
-            .lines
-            .extend(world.lines.iter().map(|line| Line {
-                begin: convert::vector(line.ends[0]),
-                end: convert::vector(line.ends[1]),
-                color: convert::color(line.color),
-            }));
+        scene.drawing_context.lines.extend(world.lines.iter().map(|line| Line {
+            begin: convert::vector(line.ends[0]),
+            end: convert::vector(line.ends[1]),
+            color: convert::color(line.color),
+        }));
     }
 }
 

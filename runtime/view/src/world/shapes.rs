@@ -57,26 +57,16 @@ impl Form {
                 let end =
                     |side: f32| move |way: Vec2| (way / 2.0 + Vec2::Y * side * (top - 0.5), way);
                 let lower = arc(-STEPS_IN_A_QUARTER..=0).map(end(-1.0));
-                lower
-                    .chain(arc(0..=STEPS_IN_A_QUARTER).map(end(1.0)))
-                    .collect()
+                lower.chain(arc(0..=STEPS_IN_A_QUARTER).map(end(1.0))).collect()
             }
             Shape::Cylinder => {
                 let edge = Vec2::new(0.5, top);
-                let rest = [
-                    (rim, Vec2::X),
-                    (edge, Vec2::X),
-                    (edge, Vec2::Y),
-                    (-center, Vec2::Y),
-                ];
+                let rest = [(rim, Vec2::X), (edge, Vec2::X), (edge, Vec2::Y), (-center, Vec2::Y)];
                 floor.into_iter().chain(rest).collect()
             }
             Shape::Cone => {
                 let slope = Vec2::new(height, 0.5);
-                floor
-                    .into_iter()
-                    .chain([(rim, slope), (-center, slope)])
-                    .collect()
+                floor.into_iter().chain([(rim, slope), (-center, slope)]).collect()
             }
         };
         lathe(&outline)
@@ -112,9 +102,6 @@ pub struct Shapes(FxHashMap<Form, SurfaceResource>);
 
 impl Shapes {
     pub fn mesh(&mut self, form: Form) -> SurfaceResource {
-        self.0
-            .entry(form)
-            .or_insert_with(|| SurfaceResource::new_embedded(form.mesh()))
-            .clone()
+        self.0.entry(form).or_insert_with(|| SurfaceResource::new_embedded(form.mesh())).clone()
     }
 }

@@ -41,19 +41,13 @@ pub struct Sounds {
 
 impl Default for Sounds {
     fn default() -> Self {
-        Self {
-            decoded: Cache::new(16 << 20),
-            voices: VecDeque::new(),
-            music: None,
-        }
+        Self { decoded: Cache::new(16 << 20), voices: VecDeque::new(), music: None }
     }
 }
 
 impl Sounds {
     pub fn is_loading(&self) -> bool {
-        self.music
-            .as_ref()
-            .is_some_and(|music| music.decoding.is_some())
+        self.music.as_ref().is_some_and(|music| music.decoding.is_some())
     }
 
     pub fn play(&mut self, graph: &mut Graph, sounds: &[Sound], problems: &mut Problems, dt: f32) {
@@ -62,16 +56,11 @@ impl Sounds {
             if let Some(buffer) = problems.check(&sound.files, &sound.path, self.load(sound)) {
                 // The mixer works a little ahead of us, or behind.
                 let seconds = buffer.data_ref().duration().as_secs_f32() / pitch(sound) + 0.5;
-                self.voices
-                    .push_back((start(graph, sound, buffer, false), seconds));
+                self.voices.push_back((start(graph, sound, buffer, false), seconds));
             }
         }
-        let mut spare = self
-            .voices
-            .iter()
-            .filter(|(_, left)| *left > 0.0)
-            .count()
-            .saturating_sub(MOST_VOICES);
+        let mut spare =
+            self.voices.iter().filter(|(_, left)| *left > 0.0).count().saturating_sub(MOST_VOICES);
         self.voices.retain(|&(voice, left)| {
             let goes_on = left > 0.0 && spare == 0;
             if !goes_on {
@@ -96,9 +85,8 @@ impl Sounds {
             wanted.and_then(|it| problems.check(&it.files, &it.path, it.files.need(&it.path)));
         // One decoding at a time, however fast a script changes its mind.
         let is_free = |music: &Music| music.decoding.as_ref().is_none_or(JoinHandle::is_finished);
-        if let Some(old) = self
-            .music
-            .take_if(|old| is_free(old) && Some(old.file) != file.map(|file| file.hash))
+        if let Some(old) =
+            self.music.take_if(|old| is_free(old) && Some(old.file) != file.map(|file| file.hash))
             && old.voice.is_some()
         {
             graph.remove_node(old.voice);
@@ -109,11 +97,7 @@ impl Sounds {
         let music = self.music.get_or_insert_with(|| {
             let bytes = file.bytes.clone();
             let decoding = std::thread::spawn(move || decode(bytes, LONGEST_MUSIC));
-            Music {
-                file: file.hash,
-                decoding: Some(decoding),
-                voice: Handle::NONE,
-            }
+            Music { file: file.hash, decoding: Some(decoding), voice: Handle::NONE }
         });
         if music.file == file.hash
             && let Some(decoding) = music.decoding.take_if(|decoding| decoding.is_finished())
@@ -134,9 +118,7 @@ impl Sounds {
                 return Err("too many long sounds start at once. Make them shorter.".into());
             }
             let decoded = decode(file.bytes.clone(), LONGEST_SOUND);
-            let weight = decoded
-                .as_ref()
-                .map_or(0, |buffer| buffer.data_ref().samples().len());
+            let weight = decoded.as_ref().map_or(0, |buffer| buffer.data_ref().samples().len());
             self.decoded.insert(file.hash, decoded, weight)
         })
     }
@@ -148,11 +130,7 @@ fn decode(bytes: Arc<[u8]>, longest_seconds: u32) -> Decoded {
 }
 
 fn pitch(sound: &Sound) -> f32 {
-    if sound.pitch.is_nan() {
-        1.0
-    } else {
-        sound.pitch.clamp(0.1, 10.0)
-    }
+    if sound.pitch.is_nan() { 1.0 } else { sound.pitch.clamp(0.1, 10.0) }
 }
 
 fn start(
@@ -173,14 +151,8 @@ fn start(
 
 fn tune(voice: &mut Voice, sound: &Sound) {
     // A stranger's game does not get to be deafening.
-    voice.set_gain(if sound.volume > 0.0 {
-        sound.volume.min(2.0)
-    } else {
-        0.0
-    });
+    voice.set_gain(if sound.volume > 0.0 { sound.volume.min(2.0) } else { 0.0 });
     voice.set_pitch(pitch(sound).into());
     voice.set_spatial_blend(if sound.position.is_some() { 1.0 } else { 0.0 });
-    voice
-        .local_transform_mut()
-        .set_position(convert::vector(sound.position.unwrap_or_default()));
+    voice.local_transform_mut().set_position(convert::vector(sound.position.unwrap_or_default()));
 }

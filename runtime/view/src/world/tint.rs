@@ -43,23 +43,12 @@ impl Tints {
         let Some(mut material) = original.state().data_ref().cloned() else {
             return original.clone();
         };
-        let own = material
-            .property_group_ref("properties")
-            .and_then(|all| all.property_ref(COLOR));
-        let own = own
-            .and_then(|color| color.as_color())
-            .map_or([255; 4], |c| [c.r, c.g, c.b, c.a]);
+        let own = material.property_group_ref("properties").and_then(|all| all.property_ref(COLOR));
+        let own = own.and_then(|color| color.as_color()).map_or([255; 4], |c| [c.r, c.g, c.b, c.a]);
         let product = |part: usize| (u16::from(own[part]) * u16::from(tint.0[part]) / 255) as u8;
         let color = convert::color(Color(std::array::from_fn(product)));
         // Fyrox's forward pass, which alone can blend, takes the colour as linear.
-        material.set_property(
-            COLOR,
-            if tint.0[3] < 255 {
-                color.srgb_to_linear()
-            } else {
-                color
-            },
-        );
+        material.set_property(COLOR, if tint.0[3] < 255 { color.srgb_to_linear() } else { color });
         let copy = MaterialResource::new_embedded(material);
         self.copies.insert(key, [original.clone(), copy.clone()], 1);
         copy
@@ -73,10 +62,7 @@ impl Untinted {
     pub fn new(graph: &Graph, root: Handle<Node>) -> Self {
         let meshes = graph.traverse_iter(root).filter_map(|(handle, node)| {
             let mesh = node.cast::<Mesh>()?;
-            let materials = mesh
-                .surfaces()
-                .iter()
-                .map(|surface| surface.material().clone());
+            let materials = mesh.surfaces().iter().map(|surface| surface.material().clone());
             Some((handle, mesh.render_path(), materials.collect()))
         });
         Self(meshes.collect())

@@ -3,15 +3,7 @@ use kumpu_frame::*;
 use crate::screen::*;
 
 fn entry(text: &str) -> Widget {
-    widget(
-        1,
-        Kind::Entry {
-            text: string(text),
-            hint: "Name".into(),
-            max_chars: 8,
-        },
-        [],
-    )
+    widget(1, Kind::Entry { text: string(text), hint: "Name".into(), max_chars: 8 }, [])
 }
 
 fn typing_in(text: &str) -> Screen {
@@ -31,10 +23,7 @@ fn typing_takes_the_keyboard_until_enter() {
     screen.ui.type_text("u");
     screen.keys("u f1 enter u");
     let [f1, u] = [stroke("f1"), stroke("u")];
-    assert_eq!(
-        screen.events(),
-        [&[edit("Anu")], &f1[..], &[act(1, Action::Press)], &u].concat()
-    );
+    assert_eq!(screen.events(), [&[edit("Anu")], &f1[..], &[act(1, Action::Press)], &u].concat());
 }
 
 #[test]

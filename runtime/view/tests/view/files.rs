@@ -11,14 +11,9 @@ pub const WIDE_SVG: &[u8] =
     br#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 80 40"><rect width="80" height="40"/></svg>"#;
 
 pub fn game(files: &[(&str, &[u8])]) -> Arc<Version> {
-    let always: [(&str, &[u8]); 2] = [
-        ("game.toml", b"name = 'Test'"),
-        ("scripts/rules.lua", b"return {}"),
-    ];
-    let files = always
-        .iter()
-        .chain(files)
-        .map(|(path, bytes)| (path.to_string(), bytes.to_vec()));
+    let always: [(&str, &[u8]); 2] =
+        [("game.toml", b"name = 'Test'"), ("scripts/rules.lua", b"return {}")];
+    let files = always.iter().chain(files).map(|(path, bytes)| (path.to_string(), bytes.to_vec()));
     Arc::new(Version::from_sources(files, &mut Baker::default()).unwrap())
 }
 

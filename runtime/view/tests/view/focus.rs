@@ -37,10 +37,7 @@ fn the_focus_skips_what_is_disabled() {
 fn a_stick_moves_the_focus_once_for_each_push() {
     let mut screen = Screen::modal(pad());
     for x in [0.9, 0.0, 0.7, 1.0, 0.5, 0.8] {
-        screen.ui.handle(Event::Stick {
-            right: false,
-            value: Vec2::X * x,
-        });
+        screen.ui.handle(Event::Stick { right: false, value: Vec2::X * x });
     }
     assert_eq!(screen.focused(), Some(11));
 }
@@ -49,10 +46,7 @@ fn a_stick_moves_the_focus_once_for_each_push() {
 fn a_game_keeps_its_keys_until_the_player_steps_into_its_buttons() {
     let mut screen = Screen::of(pad());
     screen.keys("pad_right pad_a");
-    assert_eq!(
-        screen.events(),
-        [stroke("pad_right"), stroke("pad_a")].concat()
-    );
+    assert_eq!(screen.events(), [stroke("pad_right"), stroke("pad_a")].concat());
     screen.keys("pad_select pad_right pad_a pad_b");
     assert_eq!(screen.events(), press(11));
     screen.keys("pad_a");
@@ -96,16 +90,8 @@ fn the_focus_goes_on_to_the_next_screen_but_not_into_the_game() {
 
 #[test]
 fn sideways_arrows_move_a_slider() {
-    let slider = Kind::Slider {
-        value: 95.0,
-        min: 0.0,
-        max: 100.0,
-        color: WHITE,
-    };
+    let slider = Kind::Slider { value: 95.0, min: 0.0, max: 100.0, color: WHITE };
     let mut screen = Screen::modal(widget(1, slider, []));
     screen.keys("down right right left");
-    assert_eq!(
-        screen.events(),
-        [100.0, 95.0].map(|value| act(1, Action::Slide(value)))
-    );
+    assert_eq!(screen.events(), [100.0, 95.0].map(|value| act(1, Action::Slide(value))));
 }

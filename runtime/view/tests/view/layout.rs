@@ -8,17 +8,12 @@ use crate::screen::*;
 #[test]
 fn the_short_side_is_600_units_on_a_phone_and_at_4k() {
     let mut screen = Screen::of(block(1, 10.0, 10.0).size(Fill, Fill));
-    for (pixels, units) in [
-        ([390, 844], [600, 1298]),
-        ([844, 390], [1298, 600]),
-        ([3840, 2160], [1067, 600]),
-    ] {
+    for (pixels, units) in
+        [([390, 844], [600, 1298]), ([844, 390], [1298, 600]), ([3840, 2160], [1067, 600])]
+    {
         screen.ui.resize(pixels, Default::default());
         assert_eq!(screen.place(1)[2..], units);
-        assert_eq!(
-            screen.ui.take_input().screen.round().as_ivec2().to_array(),
-            units
-        );
+        assert_eq!(screen.ui.take_input().screen.round().as_ivec2().to_array(), units);
     }
 }
 
@@ -39,10 +34,8 @@ fn those_that_fill_share_what_the_others_leave() {
     let fill = |id| block(id, 0.0, 0.0).size(Fill, Fill);
     let row =
         widget(1, Kind::Row, [fill(2), block(3, 180.0, 40.0), fill(4)]).size(Fill, Units(100.0));
-    let screen = Screen::of(
-        row.with(|it| (it.layout.gap, it.layout.align) = (10.0, Align::End))
-            .top_left(),
-    );
+    let screen =
+        Screen::of(row.with(|it| (it.layout.gap, it.layout.align) = (10.0, Align::End)).top_left());
     assert_eq!(screen.place(2), [0, 0, 300, 100]);
     assert_eq!(screen.place(3), [310, 60, 180, 40]);
     assert_eq!(screen.place(4), [500, 0, 300, 100]);
@@ -53,20 +46,12 @@ fn a_column_that_fits_stretches_its_filling_children_to_the_widest() {
     let wrap = |id, width| widget(id, Kind::Button, [block(id + 10, width, 20.0)]).size(Fill, Fit);
     let screen = Screen::of(widget(1, Kind::Column, [wrap(2, 100.0), wrap(3, 200.0)]).top_left());
     assert_eq!(screen.place(2), [0, 0, 200, 20]);
-    assert_eq!(
-        screen.place(12),
-        [50, 0, 100, 20],
-        "a button centres what is on it"
-    );
+    assert_eq!(screen.place(12), [50, 0, 100, 20], "a button centres what is on it");
 }
 
 #[test]
 fn a_grid_has_equal_columns_and_rows_as_high_as_they_need() {
-    let cells = [
-        block(2, 40.0, 10.0),
-        block(3, 60.0, 30.0),
-        block(4, 20.0, 20.0).top_left(),
-    ];
+    let cells = [block(2, 40.0, 10.0), block(3, 60.0, 30.0), block(4, 20.0, 20.0).top_left()];
     let grid = widget(1, Kind::Grid { columns: 2 }, cells).with(|it| it.layout.gap = 4.0);
     let screen = Screen::of(grid.top_left());
     assert_eq!(screen.place(1), [0, 0, 124, 54]);
@@ -102,11 +87,9 @@ fn text_that_looks_like_markup_is_as_wide_as_its_letters() {
 #[test]
 fn an_image_keeps_its_proportions() {
     let mut screen = Screen::with_files(&[("assets/wide.svg", WIDE_SVG)]);
-    for (width, height, size) in [
-        (Fit, Fit, [80, 40]),
-        (Units(200.0), Fit, [200, 100]),
-        (Fit, Units(10.0), [20, 10]),
-    ] {
+    for (width, height, size) in
+        [(Fit, Fit, [80, 40]), (Units(200.0), Fit, [200, 100]), (Fit, Units(10.0), [20, 10])]
+    {
         screen.show(image(1, "assets/wide.svg").size(width, height));
         assert_eq!(screen.place(1)[2..], size);
     }
@@ -139,14 +122,9 @@ fn any_tree() -> impl Strategy<Value = Widget> {
         )
     };
     let leaf = prop_oneof![
-        ("[ -~äא\n\t\u{301}]{0,30}", length()).prop_map(|(text, size)| Kind::Text(Text {
-            size,
-            ..string(&text)
-        })),
-        length().prop_map(|value| Kind::Bar {
-            value,
-            color: WHITE
-        }),
+        ("[ -~äא\n\t\u{301}]{0,30}", length())
+            .prop_map(|(text, size)| Kind::Text(Text { size, ..string(&text) })),
+        length().prop_map(|value| Kind::Bar { value, color: WHITE }),
         (length(), length()).prop_map(|(min, max)| Kind::Slider {
             value: 1.0,
             min,
@@ -154,26 +132,13 @@ fn any_tree() -> impl Strategy<Value = Widget> {
             color: WHITE
         }),
         Just(Kind::Stick { color: WHITE }),
-        Just(Kind::Entry {
-            text: string("ä"),
-            hint: String::new(),
-            max_chars: 5
-        }),
+        Just(Kind::Entry { text: string("ä"), hint: String::new(), max_chars: 5 }),
         Just(image(0, "assets/wide.svg").kind),
     ];
-    let leaf = (leaf, layout()).prop_map(|(kind, layout)| Widget {
-        kind,
-        layout,
-        ..Widget::default()
-    });
+    let leaf =
+        (leaf, layout()).prop_map(|(kind, layout)| Widget { kind, layout, ..Widget::default() });
     leaf.prop_recursive(4, 30, 5, move |child| {
-        let groups = [
-            Kind::Stack,
-            Kind::Row,
-            Kind::Column,
-            Kind::List,
-            Kind::Button,
-        ];
+        let groups = [Kind::Stack, Kind::Row, Kind::Column, Kind::List, Kind::Button];
         let kind = prop_oneof![
             prop::sample::select(groups.to_vec()),
             (0..4u16).prop_map(|columns| Kind::Grid { columns })

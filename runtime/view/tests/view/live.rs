@@ -48,47 +48,31 @@ impl Live {
     ) {
         if std::env::var_os(INSIDE).is_none() {
             let mut again = Command::new("xvfb-run");
-            again.args([
-                "--auto-servernum",
-                "-s",
-                "-screen 0 400x240x24 -nolisten tcp -noreset",
-            ]);
+            // Without GLX the context comes from EGL, as on a phone.
+            let server = "-screen 0 400x240x24 -nolisten tcp -noreset -extension GLX";
+            again.args(["--auto-servernum", "-s", server]);
             again.arg(std::env::current_exe().unwrap());
-            again.args([
-                "--exact",
-                std::thread::current().name().unwrap(),
-                "--nocapture",
-            ]);
+            again.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]);
             again.env(INSIDE, "1").envs(variables.iter().copied());
             let output = again.output().expect("this test needs xvfb-run");
             let said =
                 String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-            return assert!(
-                output.status.success() && said.contains("1 passed"),
-                "{said}"
-            );
+            return assert!(output.status.success() && said.contains("1 passed"), "{said}");
         }
-        let event_loop = EventLoop::with_user_event()
-            .with_x11()
-            .with_any_thread(true)
-            .build()
-            .unwrap();
-        let live = Self {
-            shared: Arc::default(),
-            window: event_loop.create_proxy(),
-        };
-        let options = WindowOptions {
-            size: Some(SIZE),
-            quality,
-            ..WindowOptions::default()
-        };
+        let event_loop =
+            EventLoop::with_user_event().with_x11().with_any_thread(true).build().unwrap();
+        let live = Self { shared: Arc::default(), window: event_loop.create_proxy() };
+        let options = WindowOptions { size: Some(SIZE), quality, ..WindowOptions::default() };
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 let outcome = scope.spawn(|| test(&live)).join();
                 live.with(|shared| shared.frame.quit = true);
                 outcome.unwrap();
             });
-            kumpu_view::run_in(event_loop, live.clone(), options).unwrap();
+            if let Err(error) = kumpu_view::run_in(event_loop, live.clone(), options) {
+                eprintln!("{error}");
+                std::process::exit(1);
+            }
         });
     }
 
@@ -113,9 +97,7 @@ impl Live {
     pub fn picture(&self) -> RgbImage {
         let first = self.with(|shared| shared.frames);
         self.wait(|| self.with(|shared| shared.frames) > first + 3);
-        let png = Command::new("import")
-            .args(["-silent", "-window", "root", "png24:-"])
-            .output();
+        let png = Command::new("import").args(["-silent", "-window", "root", "png24:-"]).output();
         image::load_from_memory(&png.expect("this test needs ImageMagick").stdout)
             .unwrap()
             .into_rgb8()

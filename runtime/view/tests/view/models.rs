@@ -20,19 +20,13 @@ fn gltf(name: &str) -> Vec<u8> {
     let (corners, times) = ([0., 0., 0., 1., 0., 0., 0., 1., 0.], [0., 1.]);
     let (up, down) = ([0., 0., 0., 0., 2., 0.], [0., -2., 0., 0., -2., 0.]);
     let numbers: Vec<f32> = [&corners[..], &times, &up, &down, &[0.]].concat();
-    let bytes: Vec<u8> = numbers
-        .iter()
-        .flat_map(|number| number.to_le_bytes())
-        .collect();
+    let bytes: Vec<u8> = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
     let accessor = |first: usize, count: usize, kind: &str, min: &[f32], max: &[f32]| json!({ "bufferView": 0, "byteOffset": first * 4, "componentType": 5126, "count": count, "type": kind, "min": min, "max": max });
     let clip = |name: &str, output: usize| {
         let channel = json!({ "sampler": 0, "target": { "node": 0, "path": "translation" } });
         json!({ "name": name, "samplers": [{ "input": 1, "output": output }], "channels": [channel] })
     };
-    let uri = format!(
-        "data:application/octet-stream;base64,{}",
-        BASE64_STANDARD.encode(&bytes)
-    );
+    let uri = format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(&bytes));
     let file = json!({
         "asset": { "version": "2.0" },
         "scene": 0,
@@ -69,18 +63,11 @@ fn two_models(first: &[u8]) -> Arc<Version> {
 
 fn models() -> Viewer {
     let file = |key, path: &str| instance(key, Model::File(path.into()));
-    Viewer::new(
-        two_models(&gltf("old")),
-        [file(1, "assets/a.gltf"), file(2, "assets/b.gltf")],
-    )
+    Viewer::new(two_models(&gltf("old")), [file(1, "assets/a.gltf"), file(2, "assets/b.gltf")])
 }
 
 fn play(viewer: &mut Viewer, name: &str, looped: bool) {
-    let animation = Animation {
-        name: name.into(),
-        speed: 1.0,
-        looped,
-    };
+    let animation = Animation { name: name.into(), speed: 1.0, looped };
     viewer.change(|world| world.instances[0].animation = Some(animation));
 }
 
@@ -97,20 +84,10 @@ fn a_new_version_reloads_the_edited_model_and_no_other() {
     let (untouched, nodes) = (viewer.scenery.node(2), viewer.node_count());
     viewer.change(|world| world.files = two_models(&gltf("new")));
     assert_eq!(viewer.mesh(1).name(), "new");
-    assert_eq!(
-        (viewer.scenery.node(2), viewer.node_count()),
-        (untouched, nodes)
-    );
+    assert_eq!((viewer.scenery.node(2), viewer.node_count()), (untouched, nodes));
     let material = viewer.material(1).data_ref().clone();
-    let color = material
-        .property_group_ref("properties")
-        .unwrap()
-        .property_ref("diffuseColor");
-    assert_eq!(
-        color.unwrap().as_color(),
-        Some(Rgba::RED),
-        "it keeps its tint"
-    );
+    let color = material.property_group_ref("properties").unwrap().property_ref("diffuseColor");
+    assert_eq!(color.unwrap().as_color(), Some(Rgba::RED), "it keeps its tint");
     assert_eq!(viewer.problems(), [""; 0]);
 }
 
@@ -119,9 +96,7 @@ fn a_broken_save_is_one_problem_and_the_old_model_stays_until_a_good_one() {
     let mut viewer = models();
     viewer.change(|world| world.files = two_models(b"{ half a file"));
     viewer.advance(0.1);
-    let [problem] = &viewer.problems()[..] else {
-        panic!("not one problem")
-    };
+    let [problem] = &viewer.problems()[..] else { panic!("not one problem") };
     assert!(problem.starts_with("assets/a.gltf: "), "{problem}");
     assert_eq!(viewer.mesh(1).name(), "old");
     viewer.change(|world| world.files = two_models(&gltf("mended")));
@@ -130,10 +105,7 @@ fn a_broken_save_is_one_problem_and_the_old_model_stays_until_a_good_one() {
 
 #[test]
 fn a_missing_model_is_a_problem_and_appears_when_its_file_does() {
-    let mut viewer = Viewer::new(
-        game(&[]),
-        [instance(1, Model::File("assets/a.gltf".into()))],
-    );
+    let mut viewer = Viewer::new(game(&[]), [instance(1, Model::File("assets/a.gltf".into()))]);
     assert!(viewer.problems()[0].contains("there is no file 'assets/a.gltf'"));
     assert_eq!(viewer.scenery.node(1), None);
     viewer.change(|world| world.files = two_models(&gltf("late")));
@@ -158,10 +130,7 @@ fn a_change_of_clip_is_blended_even_in_the_middle_of_a_blend() {
     play(&mut viewer, "down", true);
     assert_eq!(height_after(&mut viewer, 2), -100);
     viewer.change(|world| world.instances[0].animation = None);
-    assert_eq!(
-        [0, 2, 2].map(|steps| height_after(&mut viewer, steps)),
-        [-100, -50, 0]
-    );
+    assert_eq!([0, 2, 2].map(|steps| height_after(&mut viewer, steps)), [-100, -50, 0]);
 }
 
 #[test]
@@ -183,23 +152,9 @@ fn a_scene_brings_its_own_light_in_place_of_the_sun_and_follows_an_edit() {
     assert!(has_sun(&viewer));
     viewer.change(|world| world.scene = Some("scenes/a.rgs".into()));
     assert!(!has_sun(&viewer));
-    assert_eq!(
-        viewer
-            .scenery
-            .scene()
-            .rendering_options
-            .ambient_lighting_color,
-        Rgba::RED
-    );
+    assert_eq!(viewer.scenery.scene().rendering_options.ambient_lighting_color, Rgba::RED);
     viewer.change(|world| world.files = files(Rgba::BLUE));
-    assert_eq!(
-        viewer
-            .scenery
-            .scene()
-            .rendering_options
-            .ambient_lighting_color,
-        Rgba::BLUE
-    );
+    assert_eq!(viewer.scenery.scene().rendering_options.ambient_lighting_color, Rgba::BLUE);
 
     assert!(viewer.scenery.scene().skybox_ref().is_some());
     viewer.change(|world| world.sky = Some(RED));
@@ -210,33 +165,11 @@ fn a_scene_brings_its_own_light_in_place_of_the_sun_and_follows_an_edit() {
 fn a_node_of_a_level_stands_where_its_instance_does() {
     let files = game(&[("scenes/a.rgs", &scene(Rgba::RED))]);
     let level = Level::from_bytes(&files.level("scenes/a.rgs").unwrap().bytes).unwrap();
-    let node = level
-        .nodes
-        .iter()
-        .find(|node| node.name == "spot")
-        .unwrap()
-        .id;
-    let spot = instance(
-        1,
-        Model::Node {
-            scene: "scenes/a.rgs".into(),
-            node,
-        },
-    );
-    let viewer = Viewer::new(
-        files,
-        [Instance {
-            position: Vec3::Z * 7.0,
-            ..spot
-        }],
-    );
+    let node = level.nodes.iter().find(|node| node.name == "spot").unwrap().id;
+    let spot = instance(1, Model::Node { scene: "scenes/a.rgs".into(), node });
+    let viewer = Viewer::new(files, [Instance { position: Vec3::Z * 7.0, ..spot }]);
     assert_eq!(
-        viewer
-            .nodes(1)
-            .find(|node| node.name() == "spot")
-            .unwrap()
-            .global_position()
-            .z,
+        viewer.nodes(1).find(|node| node.name() == "spot").unwrap().global_position().z,
         7.0
     );
 }

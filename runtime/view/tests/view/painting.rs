@@ -15,12 +15,8 @@ pub fn paint(screen: &mut Screen) -> DrawingContext {
 }
 
 fn texture(drawing: &DrawingContext) -> TextureResource {
-    let [command] = &drawing.get_commands()[..] else {
-        panic!("it is not one draw call")
-    };
-    let CommandTexture::Texture(texture) = &command.texture else {
-        panic!("it has no texture")
-    };
+    let [command] = &drawing.get_commands()[..] else { panic!("it is not one draw call") };
+    let CommandTexture::Texture(texture) = &command.texture else { panic!("it has no texture") };
     texture.clone()
 }
 
@@ -62,36 +58,21 @@ fn a_button_answers_hover_and_press_without_a_new_frame() {
 
 #[test]
 fn a_panel_is_cut_from_a_white_part_of_the_texture_that_it_shares_with_text() {
-    let drawing = paint(&mut Screen::of(
-        text(1, "Hi").with(|it| it.paint.background = WHITE),
-    ));
+    let drawing = paint(&mut Screen::of(text(1, "Hi").with(|it| it.paint.background = WHITE)));
     let (texture, source) = (texture(&drawing), drawing.get_vertices()[0].tex_coord);
     let side = size(&texture)[0] as usize;
     let [x, y] = [source.x, source.y].map(|part| (part * side as f32) as usize);
-    assert_eq!(
-        texture.data_ref().data()[(y * side + x) * 4..][..4],
-        [255; 4]
-    );
+    assert_eq!(texture.data_ref().data()[(y * side + x) * 4..][..4], [255; 4]);
 }
 
 #[test]
 fn a_text_of_one_line_is_cut_to_its_room() {
-    let name = Text {
-        one_line: true,
-        ..string("A very long\nname indeed")
-    };
+    let name = Text { one_line: true, ..string("A very long\nname indeed") };
     let row = [widget(2, Kind::Text(name), []), block(3, 720.0, 10.0)];
     let mut screen = Screen::of(widget(1, Kind::Row, row));
-    assert_eq!(
-        [screen.place(2)[0], screen.place(2)[2], screen.place(2)[3]],
-        [0, 80, 25]
-    );
+    assert_eq!([screen.place(2)[0], screen.place(2)[2], screen.place(2)[3]], [0, 80, 25]);
     let drawing = paint(&mut screen);
-    let right = drawing
-        .get_vertices()
-        .iter()
-        .map(|vertex| vertex.pos.x)
-        .fold(0.0, f32::max);
+    let right = drawing.get_vertices().iter().map(|vertex| vertex.pos.x).fold(0.0, f32::max);
     assert!((60.0..=82.0).contains(&right), "it ends at {right}");
 }
 
@@ -138,21 +119,14 @@ fn an_image_that_is_missing_broken_or_too_costly_is_one_problem() {
     ];
     let mut screen = Screen::with_files(&cases.map(|(path, bytes, _)| (path, bytes)));
     let missing = ("assets/Huge.png", "Did you mean 'assets/huge.png'?");
-    for (path, cause) in cases
-        .map(|(path, _, cause)| (path, cause))
-        .into_iter()
-        .chain([missing])
-    {
+    for (path, cause) in cases.map(|(path, _, cause)| (path, cause)).into_iter().chain([missing]) {
         screen.show(image(1, path));
         screen.show(image(2, path));
         paint(&mut screen);
         let [problem] = &problems(screen.events())[..] else {
             panic!("not one problem with {path}")
         };
-        assert!(
-            problem.starts_with(path) && problem.contains(cause),
-            "{problem}"
-        );
+        assert!(problem.starts_with(path) && problem.contains(cause), "{problem}");
     }
 }
 
@@ -167,13 +141,7 @@ fn an_svg_cannot_show_a_file_of_this_machine() {
     );
     let mut screen = Screen::with_files(&[("assets/peek.svg", svg.as_bytes())]);
     screen.show(image(1, "assets/peek.svg"));
-    assert!(
-        texture(&paint(&mut screen))
-            .data_ref()
-            .data()
-            .iter()
-            .all(|&byte| byte == 0)
-    );
+    assert!(texture(&paint(&mut screen)).data_ref().data().iter().all(|&byte| byte == 0));
 }
 
 #[test]
@@ -183,10 +151,7 @@ fn a_game_has_its_own_fonts_and_a_broken_one_falls_back() {
     let mut width = |font: Option<&str>| {
         screen.show(widget(
             1,
-            Kind::Text(Text {
-                font: font.map(Into::into),
-                ..string("King of the Hill")
-            }),
+            Kind::Text(Text { font: font.map(Into::into), ..string("King of the Hill") }),
             [],
         ));
         screen.place(1)[2]
@@ -203,11 +168,7 @@ fn letters_that_the_built_in_font_lacks_come_from_the_system_and_only_they_start
     assert!(!screen.ui.is_busy());
     let letters = || widget(0, Kind::Row, [text(1, "Щ"), text(2, "г")]);
     screen.show(letters());
-    assert_eq!(
-        screen.place(1)[2],
-        screen.place(2)[2],
-        "both are the box for a missing letter"
-    );
+    assert_eq!(screen.place(1)[2], screen.place(2)[2], "both are the box for a missing letter");
     while screen.ui.is_busy() {
         std::thread::sleep(Duration::from_millis(5));
         screen.show(letters());

@@ -11,12 +11,7 @@ use crate::files::game;
 pub const WHITE: Color = Color([255; 4]);
 
 pub fn widget(id: u64, kind: Kind, children: impl IntoIterator<Item = Widget>) -> Widget {
-    Widget {
-        id: WidgetId(id),
-        kind,
-        children: children.into_iter().collect(),
-        ..Widget::default()
-    }
+    Widget { id: WidgetId(id), kind, children: children.into_iter().collect(), ..Widget::default() }
 }
 
 pub fn sized(id: u64, kind: Kind, width: f32, height: f32) -> Widget {
@@ -32,12 +27,7 @@ pub fn button(id: u64) -> Widget {
 }
 
 pub fn string(text: &str) -> Text {
-    Text {
-        text: text.into(),
-        size: 20.0,
-        color: WHITE,
-        ..Text::default()
-    }
+    Text { text: text.into(), size: 20.0, color: WHITE, ..Text::default() }
 }
 
 pub fn text(id: u64, text: &str) -> Widget {
@@ -45,15 +35,7 @@ pub fn text(id: u64, text: &str) -> Widget {
 }
 
 pub fn image(id: u64, path: &str) -> Widget {
-    widget(
-        id,
-        Kind::Image {
-            path: path.into(),
-            tint: WHITE,
-            angle: 0.0,
-        },
-        [],
-    )
+    widget(id, Kind::Image { path: path.into(), tint: WHITE, angle: 0.0 }, [])
 }
 
 /// It shows three of its ten buttons, which are numbered from 10.
@@ -87,10 +69,7 @@ pub struct Screen {
 
 impl Screen {
     pub fn with_files(files: &[(&str, &[u8])]) -> Self {
-        Self {
-            ui: Ui::new([800, 600]),
-            files: game(files),
-        }
+        Self { ui: Ui::new([800, 600]), files: game(files) }
     }
 
     pub fn of(content: Widget) -> Self {
@@ -110,22 +89,16 @@ impl Screen {
     }
 
     pub fn show_layers(&mut self, layers: impl IntoIterator<Item = (Widget, bool)>) {
-        let layers = layers
-            .into_iter()
-            .zip(1_000_000..)
-            .map(|((content, modal), id)| Layer {
-                files: self.files.clone(),
-                root: widget(id, Kind::Stack, [content]),
-                modal,
-            });
+        let layers = layers.into_iter().zip(1_000_000..).map(|((content, modal), id)| Layer {
+            files: self.files.clone(),
+            root: widget(id, Kind::Stack, [content]),
+            modal,
+        });
         self.ui.show(layers.collect());
     }
 
     pub fn find(&self, id: u64) -> Option<Shown> {
-        self.ui
-            .shown()
-            .into_iter()
-            .find(|shown| shown.id == WidgetId(id))
+        self.ui.shown().into_iter().find(|shown| shown.id == WidgetId(id))
     }
 
     /// Left, top, width and height.
@@ -141,19 +114,11 @@ impl Screen {
     }
 
     pub fn focused(&self) -> Option<u64> {
-        self.ui
-            .shown()
-            .iter()
-            .find(|shown| shown.focused)
-            .map(|shown| shown.id.0)
+        self.ui.shown().iter().find(|shown| shown.focused).map(|shown| shown.id.0)
     }
 
     pub fn finger(&mut self, id: u64, phase: Phase, position: Vec2) {
-        self.ui.handle(Event::Pointer {
-            id,
-            phase,
-            position,
-        });
+        self.ui.handle(Event::Pointer { id, phase, position });
     }
 
     pub fn tap_at(&mut self, position: Vec2) {
@@ -167,14 +132,8 @@ impl Screen {
 
     /// Presses and releases each of the keys, which are parted by spaces.
     pub fn keys(&mut self, keys: &str) {
-        for (name, down) in keys
-            .split(' ')
-            .flat_map(|name| [(name, true), (name, false)])
-        {
-            self.ui.handle(Event::Button {
-                name: name.into(),
-                down,
-            });
+        for (name, down) in keys.split(' ').flat_map(|name| [(name, true), (name, false)]) {
+            self.ui.handle(Event::Button { name: name.into(), down });
         }
     }
 
@@ -184,10 +143,7 @@ impl Screen {
 }
 
 pub fn act(id: u64, action: Action) -> Event {
-    Event::Widget {
-        id: WidgetId(id),
-        action,
-    }
+    Event::Widget { id: WidgetId(id), action }
 }
 
 pub fn press(id: u64) -> [Event; 3] {
@@ -195,8 +151,5 @@ pub fn press(id: u64) -> [Event; 3] {
 }
 
 pub fn stroke(name: &str) -> [Event; 2] {
-    [true, false].map(|down| Event::Button {
-        name: name.into(),
-        down,
-    })
+    [true, false].map(|down| Event::Button { name: name.into(), down })
 }

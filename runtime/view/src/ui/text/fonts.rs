@@ -37,8 +37,7 @@ impl Fonts {
             Face::parse(bytes, 0)
                 .map_err(|error| format!("this is not a TrueType or OpenType font ({error})."))?;
             // Only fonts that some version still holds can be asked for again.
-            self.of_games
-                .retain(|_, bytes| Arc::strong_count(bytes) > 1);
+            self.of_games.retain(|_, bytes| Arc::strong_count(bytes) > 1);
         }
         self.of_games.insert(*hash, bytes.clone());
         Ok(FontId::Game(*hash))
@@ -64,24 +63,17 @@ impl Fonts {
             });
         }
         let or_system = |(choice, &letter): (Option<_>, _)| {
-            choice
-                .or_else(|| self.system_font(letter))
-                .unwrap_or(wanted)
+            choice.or_else(|| self.system_font(letter)).unwrap_or(wanted)
         };
         chosen.into_iter().zip(letters).map(or_system).collect()
     }
 
     fn system_font(&mut self, letter: char) -> Option<FontId> {
         let Some(system) = &self.system else {
-            self.search
-                .get_or_insert_with(|| std::thread::spawn(System::search));
+            self.search.get_or_insert_with(|| std::thread::spawn(System::search));
             return None;
         };
-        system
-            .by_letter
-            .get(&letter.into())
-            .copied()
-            .map(FontId::System)
+        system.by_letter.get(&letter.into()).copied().map(FontId::System)
     }
 
     pub fn is_searching(&self) -> bool {
@@ -125,17 +117,12 @@ impl System {
                 Some(())
             });
         }
-        Self {
-            database,
-            by_letter,
-        }
+        Self { database, by_letter }
     }
 }
 
 fn has_outlines(face: &Face) -> bool {
-    face.glyph_index('🙂')
-        .and_then(|glyph| face.glyph_bounding_box(glyph))
-        .is_some()
+    face.glyph_index('🙂').and_then(|glyph| face.glyph_bounding_box(glyph)).is_some()
 }
 
 /// Emoji in colour come first, and then what looks most like the built-in font.

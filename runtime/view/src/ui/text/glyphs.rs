@@ -49,10 +49,7 @@ pub struct Atlas {
 
 impl Default for Atlas {
     fn default() -> Self {
-        Self {
-            pages: vec![Page::new()],
-            sprites: FxHashMap::default(),
-        }
+        Self { pages: vec![Page::new()], sprites: FxHashMap::default() }
     }
 }
 
@@ -76,60 +73,29 @@ impl Atlas {
     /// The sprite of `glyph` for an em of `em` pixels, with its origin at `pen`.
     pub fn sprite(&mut self, fonts: &Fonts, glyph: &Glyph, em: f32, pen: Vec2) -> Option<Sprite> {
         // Large sizes come in steps, so that a text that grows is not drawn anew in every frame.
-        let drawn = if em < 96.0 {
-            em
-        } else {
-            ((em.log2() * 8.0).ceil() / 8.0).exp2()
-        };
+        let drawn = if em < 96.0 { em } else { ((em.log2() * 8.0).ceil() / 8.0).exp2() };
         let quarters = (drawn.min(LARGEST_EM) * 4.0).round().max(1.0);
-        let x = if em < 40.0 {
-            (pen.x * PLACES).round() / PLACES
-        } else {
-            pen.x.round()
-        };
+        let x = if em < 40.0 { (pen.x * PLACES).round() / PLACES } else { pen.x.round() };
         let within = x - x.floor();
-        let key = (
-            glyph.font,
-            glyph.id,
-            quarters as u32,
-            (within * PLACES) as u8,
-        );
+        let key = (glyph.font, glyph.id, quarters as u32, (within * PLACES) as u8);
         let sprite = self.sprites.get(&key).copied().unwrap_or_else(|| {
             let draw = |face: Face| raster(&face, GlyphId(glyph.id), quarters / 4.0, within);
-            let sprite = fonts
-                .with_face(glyph.font, draw)
-                .flatten()
-                .and_then(|it| self.add(it));
+            let sprite = fonts.with_face(glyph.font, draw).flatten().and_then(|it| self.add(it));
             *self.sprites.entry(key).or_insert(sprite)
         })?;
         let stretch = if em < 96.0 { 1.0 } else { em * 4.0 / quarters };
         let corner = Vec2::new(x.floor(), pen.y.round()) + sprite.rect.min * stretch;
-        Some(Sprite {
-            rect: Rect::new(corner, sprite.rect.size() * stretch),
-            ..sprite
-        })
+        Some(Sprite { rect: Rect::new(corner, sprite.rect.size() * stretch), ..sprite })
     }
 
-    fn add(
-        &mut self,
-        Raster {
-            rect,
-            pixels,
-            colored,
-        }: Raster,
-    ) -> Option<Sprite> {
+    fn add(&mut self, Raster { rect, pixels, colored }: Raster) -> Option<Sprite> {
         let mut corner = self.pages.last_mut()?.add(rect.size(), &pixels);
         if corner.is_none() && self.pages.len() < MOST_PAGES {
             self.pages.push(Page::new());
             corner = self.pages.last_mut()?.add(rect.size(), &pixels);
         }
         let source = Rect::new(corner? / PAGE as f32, rect.size() / PAGE as f32);
-        Some(Sprite {
-            rect,
-            page: self.pages.len() - 1,
-            source,
-            colored,
-        })
+        Some(Sprite { rect, page: self.pages.len() - 1, source, colored })
     }
 }
 
@@ -140,26 +106,18 @@ impl Page {
             space: BucketedAtlasAllocator::new(size2(PAGE as i32, PAGE as i32)),
             white: Vec2::ZERO,
         };
-        let corner = page
-            .add(Vec2::splat(4.0), &[255; 64])
-            .expect("a new page has room");
+        let corner = page.add(Vec2::splat(4.0), &[255; 64]).expect("a new page has room");
         page.white = (corner + 2.0) / PAGE as f32;
         page
     }
 
     fn add(&mut self, size: Vec2, pixels: &[u8]) -> Option<Vec2> {
         // The spare pixel keeps a stretched glyph from showing its neighbour's edge.
-        let corner = self
-            .space
-            .allocate(size2(size.x as i32 + 1, size.y as i32 + 1))?
-            .rectangle
-            .min;
+        let corner =
+            self.space.allocate(size2(size.x as i32 + 1, size.y as i32 + 1))?.rectangle.min;
         let mut texture = self.texture.data_ref();
         let mut texture = texture.modify();
-        let rows = texture
-            .data_mut()
-            .chunks_mut(PAGE as usize * 4)
-            .skip(corner.y as usize);
+        let rows = texture.data_mut().chunks_mut(PAGE as usize * 4).skip(corner.y as usize);
         for (row, line) in rows.zip(pixels.chunks(size.x as usize * 4)) {
             row[corner.x as usize * 4..][..line.len()].copy_from_slice(line);
         }
@@ -202,11 +160,7 @@ fn raster(face: &Face, glyph: GlyphId, em: f32, shift: f32) -> Option<Raster> {
     paint.set_color_rgba8(255, 255, 255, 255);
     let to_corner = Transform::from_translate(-rect.min.x, -rect.min.y);
     pixmap.fill_path(&path, &paint, FillRule::Winding, to_corner, None);
-    Some(Raster {
-        rect,
-        pixels: pixmap.take(),
-        colored: false,
-    })
+    Some(Raster { rect, pixels: pixmap.take(), colored: false })
 }
 
 struct Outline(PathBuilder);
