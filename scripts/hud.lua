@@ -88,7 +88,7 @@ local function blast_button(game)
     radius = 40,
     border = 5,
     border_color = "white",
-    background = "#ff7a45",
+    background = ready and "#ff7a45" or "white",
     enabled = ready,
     key = { "space", "pad_a" },
     press = function() game:call("blast") end,
@@ -106,23 +106,24 @@ local function blast_button(game)
         value = state.blast_wait - wait,
         max = state.blast_wait,
         color = "#ff7a45",
+        background = INK,
         width = 110,
         height = 30,
         y = 47,
         border = 3,
       }),
     }
-  return ui.stack({ button, waiting, radius = 40, background = "#ffe3c4" })
+  return ui.stack({ button, waiting, radius = 40, background = "#d9c9ff" })
 end
 
 ---The score bars, with Blast under them.
 ---@param game ViewGame
 ---@return Widget
 function hud.scores(game)
-  local bars = {}
+  local bars, width = {}, game.screen.portrait and 150 or 200
   for _, player in ipairs(game.players) do
     local mine = player == game.me
-    table.insert(bars, hud.score(game, player, mine and 230 or 200, mine and 46 or 34))
+    table.insert(bars, hud.score(game, player, width + (mine and 30 or 0), mine and 46 or 34))
   end
   return ui.column({
     anchor = "top-right",

@@ -93,8 +93,12 @@ function view.on.point(game, king)
   -- The note climbs an octave on the way to the target.
   local pitch = 1 + king.score / game.state.target
   game:sound("assets/sounds/point.ogg", { volume = king == game.me and 0.7 or 0.2, pitch = pitch })
-  local stars = { burst = 6, size = 0.6, spread = vec(4, 0, 4), image = "assets/icons/star.svg" }
-  game:effect({ particles = stars }, king.ball.position + vec(0, 1, 0))
+  local stars =
+    { burst = 6, size = 0.6, spread = vec(4, 0, 4), image = "assets/icons/confetti.svg" }
+  game:effect(
+    { particles = stars, color = animals.of(king).color },
+    king.ball.position + vec(0, 1, 0)
+  )
 end
 
 ---@param game ViewGame
