@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use kumpu_app::Game;
-use kumpu_pack::{MANIFEST, RULES};
+use kumpu_pack::{ICON, MANIFEST, RULES};
 use kumpu_scene::Baker;
 
 /// King of the Hill.
@@ -27,6 +27,14 @@ pub fn to_work_on(path: Option<PathBuf>) -> Result<(PathBuf, Game)> {
         path.display()
     );
     Ok((path.clone(), at(Some(path))))
+}
+
+/// The picture for the window of a folder or of the built-in game, if it has one.
+pub fn icon(game: &Game) -> Option<Vec<u8>> {
+    match &game.path {
+        Some(folder) => std::fs::read(folder.join(ICON)).ok(),
+        None => game.built_in.iter().find(|(path, _)| *path == ICON).map(|(_, png)| png.to_vec()),
+    }
 }
 
 fn at(path: Option<PathBuf>) -> Game {

@@ -1,13 +1,12 @@
 //! A player's window on a display of its own, worked with the mouse and the keyboard.
 
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::display::Display;
 use crate::namespace::Namespace;
 use crate::process::{KUMPU, Process};
 
@@ -15,43 +14,6 @@ use crate::process::{KUMPU, Process};
 const SIZES: [[i64; 2]; 3] = [[390, 844], [1280, 720], [844, 390]];
 /// Only a test that is failing waits this long.
 const PATIENCE: Duration = Duration::from_secs(90);
-
-/// With no window manager, a window stands in the top left corner with no frame.
-struct Display {
-    server: Child,
-    name: String,
-}
-
-impl Display {
-    fn new() -> Self {
-        let arguments = ["-displayfd", "1", "-screen", "0", "1280x844x24", "-nolisten", "tcp"];
-        let server = Command::new("Xvfb")
-            .args(arguments)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn();
-        let mut server = server.expect("this test needs Xvfb");
-        let mut number = String::new();
-        BufReader::new(server.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
-        Self { server, name: format!(":{}", number.trim()) }
-    }
-
-    #[track_caller]
-    fn run(&self, program: &str, arguments: &[&str]) -> String {
-        let output = Command::new(program).args(arguments).env("DISPLAY", &self.name).output();
-        let output = output.unwrap_or_else(|_| panic!("this test needs {program}"));
-        assert!(output.status.success(), "{program} {arguments:?}: {output:?}");
-        String::from_utf8_lossy(&output.stdout).trim().to_owned()
-    }
-}
-
-impl Drop for Display {
-    /// Asked and not killed, so that it removes its socket.
-    fn drop(&mut self) {
-        let _ = Command::new("sh").args(["-c", &format!("kill {}", self.server.id())]).status();
-        let _ = self.server.wait();
-    }
-}
 
 pub struct Desk {
     pub kumpu: Process,

@@ -3,6 +3,8 @@
 #![cfg(target_os = "linux")]
 
 mod desk;
+#[path = "../support/display.rs"]
+mod display;
 mod hill;
 #[allow(dead_code)]
 #[path = "../support/namespace.rs"]

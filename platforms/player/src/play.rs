@@ -6,17 +6,22 @@ use std::{io, process, thread};
 
 use anyhow::Result;
 use kumpu_app::{App, Config, Game, Link, Remote, Start, Summary};
-use kumpu_view::WindowOptions;
 
-use crate::arguments::Options;
-use crate::console::Console;
+use crate::{Console, Options};
 
 /// How long `find` listens unless it is told.
 const USUAL_SEARCH: Duration = Duration::from_secs(3);
 /// The match waits for the reader of our output only when it is this many events behind.
 const UNPRINTED: usize = 16_384;
 
-pub fn run(start: Start, game: Game, options: Options, summary: &mut Summary) -> Result<()> {
+/// `icon` is a PNG for the window.
+pub fn play(
+    start: Start,
+    game: Game,
+    icon: Option<Vec<u8>>,
+    options: Options,
+    summary: &mut Summary,
+) -> Result<()> {
     let console = Console { json: options.json };
     let config = config(start, game, &options);
     let (headless, finding) = (config.headless, matches!(config.start, Start::Find));
@@ -43,7 +48,7 @@ pub fn run(start: Start, game: Game, options: Options, summary: &mut Summary) ->
     let result = App::start(config, move |event| drop(events.send(event))).map(|app| {
         let remote = app.remote();
         thread::spawn(move || stopped.recv().map(|()| remote.leave()));
-        let shown = if headless { Ok(()) } else { show(app.remote(), options) };
+        let shown = if headless { Ok(()) } else { show(app.remote(), options, icon) };
         let outcome = app.wait();
         *summary = outcome.summary;
         shown.and(outcome.result.map_err(Into::into))
@@ -74,20 +79,17 @@ fn config(start: Start, game: Game, options: &Options) -> Config {
         leave_after: options.seconds.or(finding.then_some(USUAL_SEARCH)),
         data_dir: options.data_dir.clone(),
         state_every: options.state_every,
+        record: options.record.clone(),
         // An installed copy must not follow a checkout that has moved on without it.
         watch_shell: cfg!(debug_assertions),
         ..Config::default()
     }
 }
 
-fn show(remote: Remote, options: Options) -> Result<()> {
-    let Options { size, quality, widgets: widgets_file, .. } = options;
-    let shown = kumpu_view::run(
-        remote.clone(),
-        WindowOptions { size, quality, widgets_file, ..Default::default() },
-    );
+fn show(remote: Remote, options: Options, icon: Option<Vec<u8>>) -> Result<()> {
+    let shown = options.window.show(remote.clone(), icon);
     remote.leave();
-    Ok(shown?)
+    shown
 }
 
 /// Ctrl-C and SIGTERM are caught from the start, and wait here while the game is loading.

@@ -1,0 +1,7 @@
+/* Rust asks this library of Windows 10 for random bytes, and Wine 8 lacks it. */
+#include <windows.h>
+#include <ntsecapi.h>
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(BYTE *bytes, SIZE_T count) {
+    return RtlGenRandom(bytes, (ULONG)count);
+}
