@@ -26,6 +26,10 @@ pub(crate) fn install(
 ) -> mlua::Result<Table> {
     entity::install(lua, bridge, world)?;
     queries::install(lua, bridge)?;
+    if world.is_none() {
+        let refuse = |_: &Lua, _: Args| fail::<()>("only rules can call player:emit.");
+        method(lua, bridge.player_methods(), "player:emit", refuse)?;
+    }
 
     let seen = bridge.clone();
     let absent = lua.create_function(move |lua, (_, key): (mlua::Value, mlua::Value)| {

@@ -6,6 +6,7 @@
 
 mod access;
 mod entity;
+mod loose;
 mod players;
 mod read;
 mod record;
@@ -18,8 +19,8 @@ use std::rc::Rc;
 
 pub(crate) use access::number_fields;
 use kumpu_pack::Problem;
+pub use loose::loose;
 use mlua::{Lua, MultiValue, Table};
-pub use read::loose;
 use rustc_hash::FxHashMap;
 use stack::{Pinned, Stack, with_stack};
 pub(crate) use trace::Spot;
@@ -106,9 +107,7 @@ impl Bridge {
         self.show_roster(lua)?;
         with_stack(lua, &self.game, |stack| {
             self.read(|state| {
-                let ids = state.players.iter().map(|player| u64::from(player.who.id.0));
-                let census = ids.fold(state.entities.census(), |sum, id| sum.rotate_left(7) ^ id);
-                let recount = self.census.replace(census) != census;
+                let recount = self.recount(state);
                 self.entities.outdate(stack, state, recount);
 
                 let (ty, mut root) = (&state.schema.state, self.fields.borrow_mut());
@@ -129,12 +128,21 @@ impl Bridge {
         })
     }
 
+    /// Whether entities or players have come or gone since Lua's tables last agreed with the state.
+    fn recount(&self, state: &State) -> bool {
+        let ids = state.players.iter().map(|player| u64::from(player.who.id.0));
+        let census = ids.fold(state.entities.census(), |sum, id| sum.rotate_left(7) ^ id);
+        self.census.replace(census) != census
+    }
+
     /// Reads back what scripts wrote. A bad write is undone.
     pub fn settle(&self, lua: &Lua) -> mlua::Result<Vec<Fault>> {
         let mut faults = Vec::new();
-        self.seen.borrow_mut().clear();
         with_stack::<()>(lua, (), |stack| {
+            trace::before_settling(stack);
+            self.seen.borrow_mut().clear();
             let shared = self.state();
+            self.recount(&shared.borrow());
             if let Some(root) = &mut *self.fields.borrow_mut() {
                 let state = shared.borrow();
                 let mut blame =
@@ -168,6 +176,7 @@ impl Bridge {
         with_stack(lua, (), |stack| {
             self.read(|state| {
                 for (at, value) in values.iter().enumerate() {
+                    stack.reserve();
                     self.push(stack, state, types.get(at), value, false);
                 }
             });

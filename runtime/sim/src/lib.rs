@@ -44,6 +44,8 @@ pub mod limits {
     pub const ENTITIES: usize = 65_536;
     /// Events from one tick.
     pub const EVENTS: usize = 4_096;
+    /// Bytes in the arguments of all events from one tick.
+    pub const EVENT_BYTES: usize = 1024 * 1024;
     /// Timers that wait.
     pub const TIMERS: usize = 65_536;
     /// Bytes in the arguments of an event, RPC or timer, and in one string of the state.

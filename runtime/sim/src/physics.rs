@@ -12,7 +12,7 @@ use kumpu_level::BodyKind;
 use rapier3d::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Entities, Entity, EntityId, Motion, Solid};
+use crate::{Entities, Entity, EntityId, Motion, Solid, limits};
 
 pub(crate) const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
 
@@ -42,8 +42,26 @@ struct Books {
 struct Held {
     handle: RigidBodyHandle,
     solid: Arc<Solid>,
-    listens: bool,
+    role: Role,
     jumps: u8,
+}
+
+/// What a body's colliders need to know of its entity.
+#[derive(Clone, Copy, PartialEq)]
+struct Role {
+    /// Whether it reports its touches, also with bodies that physics does not move.
+    listens: bool,
+    /// The dynamic body or character that it moves with, and so must not meet.
+    carrier: Option<EntityId>,
+}
+
+impl Role {
+    #[inline]
+    fn of(entities: &Entities, entity: &Entity) -> Self {
+        let carrier = entities.lineage(entity).take(limits::DEPTH).find(|above| above.is_free());
+        let carrier = carrier.map(|carrier| carrier.id).filter(|&id| id != entity.id);
+        Self { listens: entity.script.is_some(), carrier }
+    }
 }
 
 /// Two entities began to touch, or one entered or left a sensor.
@@ -92,15 +110,14 @@ impl Physics {
 
     /// Makes an entity's body what the entity says. A kinematic body travels there in the next
     /// step, pushing what is in its way, unless it `jumps`.
-    pub fn fit(&mut self, entity: &Entity, jump: bool) {
+    fn fit(&mut self, entities: &Entities, entity: &Entity, jump: bool) {
         let Some(solid) = &entity.solid else { return self.remove(entity.id) };
-        let listens = entity.script.is_some();
+        let role = Role::of(entities, entity);
         let fits = |held: &&mut Held| {
-            held.listens == listens
-                && (Arc::ptr_eq(&held.solid, solid) || held.solid.body == solid.body)
+            held.role == role && (Arc::ptr_eq(&held.solid, solid) || held.solid.body == solid.body)
         };
         let Some(held) = self.books.bodies.get_mut(&entity.id).filter(fits) else {
-            return self.insert(entity, solid, listens);
+            return self.insert(entity, solid, role);
         };
         if !Arc::ptr_eq(&held.solid, solid) {
             held.solid = solid.clone();
@@ -124,19 +141,19 @@ impl Physics {
         }
     }
 
-    fn insert(&mut self, entity: &Entity, solid: &Arc<Solid>, listens: bool) {
+    fn insert(&mut self, entity: &Entity, solid: &Arc<Solid>, role: Role) {
         self.remove(entity.id);
         let handle = self.world.insert_body(build::body(entity, solid));
         for (collider, shape) in solid.colliders() {
             self.world
-                .insert_collider(build::collider(entity, collider, shape, listens), Some(handle));
+                .insert_collider(build::collider(entity, collider, shape, role), Some(handle));
         }
         if matches!(solid.body.kind, BodyKind::Kinematic | BodyKind::Character) {
             self.books.driven.insert(entity.id);
         }
         self.books.loose_joints |= matches!(entity.traits.source, crate::Source::Node { .. });
         self.books.placed.push(handle);
-        let held = Held { handle, solid: solid.clone(), listens, jumps: entity.jumps };
+        let held = Held { handle, solid: solid.clone(), role, jumps: entity.jumps };
         self.books.bodies.insert(entity.id, held);
     }
 
@@ -154,17 +171,20 @@ impl Physics {
         let mut gone: Vec<_> = self.books.bodies.keys().copied().filter(|id| !stays(id)).collect();
         gone.sort_unstable();
         gone.into_iter().for_each(|id| self.remove(id));
-        entities.iter().filter(|entity| keep(entity)).for_each(|entity| self.fit(entity, jump));
+        entities
+            .iter()
+            .filter(|entity| keep(entity))
+            .for_each(|entity| self.fit(entities, entity, jump));
     }
 
     /// Takes in what scripts have changed.
     pub fn flush(&mut self, entities: &mut Entities) {
         for id in entities.take_dirty() {
             let Some(at) = entities.position(id) else { continue };
-            let entity = entities.slot(at);
-            entity.dirty = false;
+            entities.slot(at).dirty = false;
+            let entity = &entities.as_slice()[at];
             if entity.alive {
-                self.fit(entity, false);
+                self.fit(entities, entity, false);
             } else {
                 self.remove(id);
             }
@@ -193,7 +213,7 @@ impl Physics {
     pub fn step(&mut self, entities: &mut Entities, dt: f32) -> Vec<Touch> {
         let collisions = build::Collisions::default();
         self.world.integration_parameters.dt = dt;
-        self.world.step_with_events(&(), &collisions);
+        self.world.step_with_events(&build::Families, &collisions);
         self.books.placed.clear();
 
         // A body that has just fallen asleep is no longer active, but its last move counts.

@@ -1,7 +1,10 @@
 //! A match under one version's rules.
 
 mod checkpoint;
+mod rewind;
+mod seats;
 mod step;
+mod visible;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -15,6 +18,8 @@ use kumpu_pack::{Problem, Version};
 use mlua::{Function, Lua, Table};
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
+pub(crate) use visible::Verdicts;
+use visible::Visible;
 
 use crate::api::args::{arg, came};
 use crate::api::random::Dice;
@@ -37,6 +42,8 @@ pub struct TickInput {
     pub calls: Vec<Call>,
     /// From a [`crate::Latch`]. A player who is not named keeps their last input.
     pub inputs: Vec<(PlayerId, Value)>,
+    /// New values of [`crate::Player::delay`].
+    pub delays: Vec<(PlayerId, f32)>,
 }
 
 /// An RPC, with loose arguments. One that breaks its declaration is dropped.
@@ -65,6 +72,9 @@ struct Rules {
     control: Option<Function>,
     tick: Option<Function>,
     reload: Option<Function>,
+    visible: Option<Visible>,
+    /// Whether any script may ask for the world as a player saw it.
+    looks_back: bool,
     rpcs: BTreeMap<Arc<str>, Function>,
 }
 
@@ -162,6 +172,11 @@ fn assemble(
         control: handler("control")?,
         tick: handler("tick")?,
         reload: handler("reload")?,
+        visible: handler("visible")?.map(|rule| Visible::new(lua, rule)).transpose()?,
+        looks_back: version.files().iter().any(|(path, file)| {
+            path.ends_with(".lua")
+                && str::from_utf8(&file.bytes).is_ok_and(|s| s.contains("seen_by"))
+        }),
         rpcs,
         table,
     };

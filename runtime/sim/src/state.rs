@@ -3,6 +3,7 @@
 mod entities;
 mod entity;
 mod json;
+mod past;
 mod query;
 
 use std::cell::RefCell;
@@ -24,6 +25,8 @@ pub struct State {
     pub schema: Arc<Schema>,
     pub tick: Tick,
     pub time: f64,
+    /// Ticks that rewinds have undone. See [`State::beat`].
+    pub rewound: u64,
     /// The tick and the time at which the tick rate last changed.
     pub origin: (Tick, f64),
     pub scene: Option<Arc<str>>,
@@ -33,6 +36,9 @@ pub struct State {
     /// By seat.
     pub players: Vec<Player>,
     pub entities: Entities,
+    /// By player, if there is a `rules.visible`.
+    pub(crate) verdicts: Option<Vec<(PlayerId, crate::sim::Verdicts)>>,
+    pub(crate) past: past::Past,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +48,8 @@ pub struct Player {
     pub input: Value,
     /// How many entities `control` has spawned for this player. See [`Traits::birth`].
     pub spawned: u32,
+    /// Ticks by which other bodies lag on this player's screen. Only the host knows.
+    pub delay: f32,
 }
 
 /// What every player has, whatever the game declares.
@@ -61,13 +69,22 @@ impl State {
             schema: schema.clone(),
             tick: Tick(0),
             time: 0.0,
+            rewound: 0,
             origin: (Tick(0), 0.0),
             scene: None,
             salt: 0,
             fields: schema.state.default.clone(),
             players: Vec::new(),
             entities: Entities::default(),
+            verdicts: None,
+            past: past::Past::default(),
         }
+    }
+
+    /// The count of ticks that have run, those undone by a rewind included. It never repeats, so
+    /// the network goes by it.
+    pub fn beat(&self) -> Tick {
+        Tick(self.tick.0 + self.rewound)
     }
 
     /// Works the time out from the count of ticks, since a running sum would drift over weeks.
@@ -80,9 +97,10 @@ impl State {
     /// have not changed.
     pub fn follow(&mut self, other: &State, entities: impl IntoIterator<Item = Entity>) {
         self.entities.replace(entities);
-        (self.tick, self.time, self.origin, self.salt) = (other.tick, other.time, other.origin, other.salt);
+        (self.tick, self.time, self.origin, self.salt) =
+            (other.tick, other.time, other.origin, other.salt);
         (self.schema, self.scene) = (other.schema.clone(), other.scene.clone());
-        self.fields = other.fields.clone();
+        (self.fields, self.rewound) = (other.fields.clone(), other.rewound);
         self.players.clone_from(&other.players);
     }
 

@@ -14,7 +14,7 @@ use mlua::{Lua, Table};
 pub(crate) use spawn::Plan;
 
 use crate::api::random::Dice;
-use crate::bridge::Bridge;
+use crate::bridge::{Bridge, Fault};
 use crate::library::Library;
 use crate::physics::{GRAVITY, Physics};
 use crate::schema::Attic;
@@ -24,6 +24,7 @@ use crate::{Entity, EntityId, PlayerId, Shared, Tick, Value, fail, limits};
 /// Something that happened, for views and bots.
 #[derive(Clone, Debug)]
 pub struct Event {
+    /// The [`crate::State::beat`] that it happened in.
     pub tick: Tick,
     pub name: Arc<str>,
     pub args: Vec<Value>,
@@ -53,6 +54,8 @@ pub(crate) struct World {
     pub dt: f64,
     behaviours: behaviours::Behaviours,
     destroyed: Cell<bool>,
+    /// Bytes in the arguments of `events`.
+    emitted: Cell<usize>,
 }
 
 /// The part of a match that only the host has.
@@ -91,6 +94,7 @@ impl World {
             predicting: Cell::new(false),
             behaviours: behaviours::Behaviours::new(lua)?,
             destroyed: Cell::new(false),
+            emitted: Cell::new(0),
         })
     }
 
@@ -100,13 +104,14 @@ impl World {
 
     pub fn emit(&self, name: Arc<str>, args: Vec<Value>, to: Option<PlayerId>) -> mlua::Result<()> {
         let mut events = self.events.borrow_mut();
-        if events.len() >= limits::EVENTS {
-            return fail(format!(
-                "one tick may emit {} events, and this is one more",
-                limits::EVENTS
-            ));
+        let before = if events.is_empty() { 0 } else { self.emitted.get() };
+        let bytes = before + args.iter().map(Value::weight).sum::<usize>();
+        if events.len() >= limits::EVENTS || bytes > limits::EVENT_BYTES {
+            let (count, size) = (limits::EVENTS, limits::EVENT_BYTES >> 20);
+            return fail(format!("over the limit of {count} events or {size} MiB in one tick"));
         }
-        let (tick, by) = (self.state.borrow().tick, self.actor.get());
+        self.emitted.set(bytes);
+        let (tick, by) = (self.state.borrow().beat(), self.actor.get());
         events.push(Event { tick, name, args, to, by, named: Vec::new() });
         Ok(())
     }
@@ -151,10 +156,35 @@ impl World {
         while let Some(id) = waiting.pop() {
             if self.condemn(id) {
                 waiting.extend(self.state.borrow().entities.children(id));
-                self.retire(lua, id)?;
+                self.as_behaviour(id, || self.retire(lua, id))?;
             }
         }
         Ok(())
+    }
+
+    /// Runs a handler of an entity's behaviour. One that guests do not run must leave no mark on the
+    /// `control` that set it off, or they would roll other numbers and count other spawns.
+    pub fn as_behaviour<R>(&self, id: EntityId, handler: impl FnOnce() -> R) -> R {
+        if !self.state.borrow().entities.get(id).is_some_and(Entity::is_predicted) {
+            let actor = self.actor.take();
+            let result = self.dice.secretly(handler);
+            self.actor.set(actor);
+            result
+        } else if self.dice.is_predictable() {
+            handler()
+        } else {
+            // Players' streams count up from 1.
+            self.predictable(!id.0, handler)
+        }
+    }
+
+    /// Reads back what scripts wrote, and clears what refers to an entity or a player that is gone.
+    pub fn settle(&self, lua: &Lua, is_anything_gone: bool) -> mlua::Result<Vec<Fault>> {
+        let faults = self.bridge.settle(lua)?;
+        if is_anything_gone {
+            self.prune_behaviours(lua)?;
+        }
+        Ok(faults)
     }
 
     /// Marks an entity as destroyed, and says whether it was alive.

@@ -37,6 +37,11 @@ pub(crate) fn came(lua: &Lua, value: &Value) -> String {
     }
 }
 
+/// A key as an error names it. No `__tostring` runs, since the caller may be holding the state.
+pub(crate) fn key_name(lua: &Lua, key: &Value) -> String {
+    key.as_string().map_or_else(|| came(lua, key), |name| name.to_string_lossy())
+}
+
 /// The arguments of one call, taken in turn.
 pub(crate) struct Args<'a> {
     pub lua: &'a Lua,
@@ -70,7 +75,7 @@ impl<'a> Given<'a> {
                 let Some(name) =
                     known.iter().find(|known| name.as_deref() == Some(known.as_bytes()))
                 else {
-                    let key = key.to_string()?;
+                    let key = key_name(lua, &key);
                     let hint = kumpu_pack::suggest(&key, known.iter().copied());
                     return fail(format!("{what} has no option '{key}'.{hint}"));
                 };
@@ -154,7 +159,7 @@ args! {
     };
     Layers, "a list of layers from 1 to 32", |_, value| {
         let bit = |layer: u32| 1u32.checked_shl(layer.checked_sub(1)?);
-        value.as_table()?.sequence_values().try_fold(0, |all, layer| Some(all | bit(layer.ok()?)?)).map(Layers)
+        value.as_table()?.pairs::<u32, u32>().try_fold(0, |all, pair| Some(all | bit(pair.ok()?.1)?)).map(Layers)
     };
 }
 
@@ -200,7 +205,7 @@ impl<T: Arg> Arg for Option<T> {
 
 fn color(value: &Value) -> Option<[u8; 4]> {
     match value {
-        Value::Vector(v) => {
+        Value::Vector(v) if (v.x() + v.y() + v.z()).is_finite() => {
             Some(csscolorparser::Color::new(v.x(), v.y(), v.z(), 1.0).clamp().to_rgba8())
         }
         other => color_from_text(&other.as_string()?.to_str().ok()?),

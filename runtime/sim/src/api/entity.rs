@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glamx::{Pose3, Vec3};
 use kumpu_level::BodyKind;
 use kumpu_pack::Version;
-use mlua::{IntoLua, Lua, LuaString};
+use mlua::{IntoLua, Lua};
 
-use super::args::{Args, Color, Name, arg, color_to_text};
+use super::args::{Args, Color, Name, arg, color_to_text, key_name};
 use super::method;
 use crate::bridge::Bridge;
 use crate::world::World;
@@ -51,11 +51,11 @@ pub(super) fn install(
     }
     let (bridge_of_get, world) = (bridge.clone(), world.cloned());
     let get = lua.create_function(move |lua, (id, key): (EntityId, mlua::Value)| {
-        get(lua, &bridge_of_get, id, &key.to_string()?)
+        get(lua, &bridge_of_get, id, &key_name(lua, &key))
     })?;
     let set =
-        lua.create_function(move |lua, (id, key, value): (EntityId, LuaString, mlua::Value)| {
-            let key = key.to_str()?;
+        lua.create_function(move |lua, (id, key, value): (EntityId, mlua::Value, mlua::Value)| {
+            let key = key_name(lua, &key);
             match &world {
                 Some(world) => set(lua, world, id, &key, value),
                 None => fail(format!("entity.{key}: {ONLY_RULES}")),
@@ -148,11 +148,19 @@ pub(super) fn set_trait(
             if let Some(Err(cause)) = model.as_ref().map(|path| version.need(path)) {
                 return fail(format!("{what}: {cause}"));
             }
+            if let Some(path) = model.as_ref().filter(|path| !is_model(path)) {
+                return fail(format!("{what}: expected a .glb, .gltf or .rgs file, got '{path}'"));
+            }
             traits.model = model;
         }
         _ => return unknown(key),
     }
     Ok(())
+}
+
+fn is_model(path: &str) -> bool {
+    let extension = path.rsplit('.').next().unwrap_or_default();
+    ["glb", "gltf", "rgs"].iter().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
 pub(super) fn check_parent(
@@ -163,10 +171,8 @@ pub(super) fn check_parent(
     if parent.is_some_and(|id| !entities.get(id).is_some_and(|parent| parent.alive)) {
         return fail("parent: that entity has been destroyed");
     }
-    let mut above = std::iter::successors(parent.filter(|_| child.is_some()), |&id| {
-        entities.get(id)?.traits.parent
-    });
-    if above.any(|id| Some(id) == child) {
+    let parent = parent.filter(|_| child.is_some()).and_then(|id| entities.get(id));
+    if parent.is_some_and(|parent| entities.lineage(parent).any(|above| Some(above.id) == child)) {
         return fail("parent: an entity cannot be inside itself");
     }
     Ok(())

@@ -12,7 +12,7 @@ use super::game_method;
 use crate::bridge::Bridge;
 use crate::solid::{build_shape, check_size};
 use crate::state::Filter;
-use crate::{EntityId, Hit, Primitive, State, Value, fail, limits, rotation_from_lua};
+use crate::{EntityId, Hit, PlayerId, Primitive, State, Value, fail, limits, rotation_from_lua};
 
 type Query = fn(&Bridge, &State, Args) -> mlua::Result<mlua::Value>;
 
@@ -57,18 +57,21 @@ fn tagged(bridge: &Bridge, state: &State, mut args: Args) -> mlua::Result<mlua::
 
 fn raycast(bridge: &Bridge, state: &State, mut args: Args) -> mlua::Result<mlua::Value> {
     let (from, direction) = (args.next("from")?, args.next("direction")?);
-    let hit = state.raycast_with(from, direction, reach(&mut args)?, filter(&mut args)?);
+    let (reach, (filter, seen_by)) = (reach(&mut args)?, filter(&mut args)?);
+    let hit = state.as_seen_by(seen_by, |state| state.raycast_with(from, direction, reach, filter));
     hit_to_lua(args.lua, bridge, hit)
 }
 
 fn shapecast(bridge: &Bridge, state: &State, mut args: Args) -> mlua::Result<mlua::Value> {
     let (probe, direction) = (probe(&mut args)?, args.next("direction")?);
-    let hit = state.shapecast(&probe, direction, reach(&mut args)?, filter(&mut args)?);
+    let (reach, (filter, seen_by)) = (reach(&mut args)?, filter(&mut args)?);
+    let hit = state.as_seen_by(seen_by, |state| state.shapecast(&probe, direction, reach, filter));
     hit_to_lua(args.lua, bridge, hit)
 }
 
 fn overlap(bridge: &Bridge, state: &State, mut args: Args) -> mlua::Result<mlua::Value> {
-    let found = state.overlap(&probe(&mut args)?, filter(&mut args)?);
+    let (probe, (filter, seen_by)) = (probe(&mut args)?, filter(&mut args)?);
+    let found = state.as_seen_by(seen_by, |state| state.overlap(&probe, filter));
     bridge.entities_to_lua(args.lua, &found).map(mlua::Value::Table)
 }
 
@@ -102,15 +105,20 @@ fn reach(args: &mut Args) -> mlua::Result<f32> {
     args.next("reach").map(|reach: f32| reach.max(0.0))
 }
 
-fn filter(args: &mut Args) -> mlua::Result<Filter> {
-    let given =
-        Given::new(args.lua, args.next("filter")?, args.name, &["ignore", "hits", "sensors"])?;
-    Ok(Filter {
+fn filter(args: &mut Args) -> mlua::Result<(Filter, Option<PlayerId>)> {
+    let given = Given::new(
+        args.lua,
+        args.next("filter")?,
+        args.name,
+        &["ignore", "hits", "sensors", "seen_by"],
+    )?;
+    let filter = Filter {
         ignore: given.get("ignore")?,
         hits: given.get("hits")?.map_or(u32::MAX, |Layers(layers)| layers),
         sensors: given.get("sensors")?.unwrap_or(false),
         ..Filter::default()
-    })
+    };
+    Ok((filter, given.get("seen_by")?))
 }
 
 fn probe(args: &mut Args) -> mlua::Result<(Pose3, SharedShape)> {

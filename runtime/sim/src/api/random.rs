@@ -4,10 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use mlua::{Lua, Table};
+use mlua::{Lua, Table, Value};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
+use super::args::arg;
 use crate::fail;
 
 pub(crate) struct Dice {
@@ -26,7 +27,20 @@ impl Dice {
 
     /// Runs `script` with numbers that depend on `occasion` alone, so that a guest gets the same.
     pub fn predictable<R>(&self, occasion: (u32, u64, u32), script: impl FnOnce() -> R) -> R {
-        let seed = self.seed.replace(Some(rustc_hash::FxBuildHasher.hash_one(occasion)));
+        self.switched(Some(rustc_hash::FxBuildHasher.hash_one(occasion)), script)
+    }
+
+    /// Runs `script` with the host's own numbers, even in the middle of predicted code.
+    pub fn secretly<R>(&self, script: impl FnOnce() -> R) -> R {
+        self.switched(None, script)
+    }
+
+    pub fn is_predictable(&self) -> bool {
+        self.seed.get().is_some()
+    }
+
+    fn switched<R>(&self, seed: Option<u64>, script: impl FnOnce() -> R) -> R {
+        let seed = self.seed.replace(seed);
         let open = self.open.take();
         let result = script();
         self.seed.set(seed);
@@ -45,8 +59,9 @@ impl Dice {
 
     pub fn install(self: &Rc<Self>, lua: &Lua) -> mlua::Result<()> {
         let (math, dice) = (lua.globals().get::<Table>("math")?, self.clone());
-        let random = move |_: &Lua, bounds: (Option<f64>, Option<f64>)| {
-            let (low, high) = match bounds {
+        let random = move |lua: &Lua, (first, second): (Value, Value)| {
+            let bound = |value| arg::<Option<f64>>(lua, value, "math.random");
+            let (low, high) = match (bound(first)?, bound(second)?) {
                 (None, _) => return Ok(dice.with(|rng| rng.random::<f64>())),
                 (Some(high), None) => (1, high as i64),
                 (Some(low), Some(high)) => (low as i64, high as i64),

@@ -40,6 +40,14 @@ pub(super) fn spawn(world: &World, mut args: Args) -> mlua::Result<mlua::Value> 
     };
 
     plan.traits.body = body_options(&given)?;
+    let has_collider = plan
+        .authored
+        .map_or(plan.traits.source != Source::Nothing, |(_, root)| root.body.is_some());
+    if plan.traits.body.kind.flatten().is_some() && !has_collider {
+        return fail(
+            "game:spawn: `body` needs a `shape`, or a `prefab` whose root is a rigid body",
+        );
+    }
     for key in TRAITS {
         if let Some(value) = given.get(key)? {
             set_trait(lua, version, &mut plan.traits, key, value, "game:spawn: ")?;

@@ -127,7 +127,9 @@ impl Bridge {
         };
         let mut players = self.players.borrow_mut();
         let Some(seated) = players.get_mut(&who.id) else { return };
-        let (new_who, new_input) = (seated.who.as_ref() != Some(who), seated.input != *input);
+        let new_who = seated.who.as_ref() != Some(who);
+        // What a reference leads to may have gone, though the input is the same.
+        let new_input = seated.input != *input || (ty.refers && *input != ty.default);
         if !new_who && !new_input {
             return;
         }

@@ -26,6 +26,8 @@ struct Trace {
     /// The line that is running, and the one after which the field last turned bad.
     running: Option<Place>,
     culprit: Option<Place>,
+    /// The write has been undone, and later lines are not to blame.
+    is_over: bool,
 }
 
 thread_local! {
@@ -43,7 +45,13 @@ impl Bridge {
             })
         };
         single_step(true).ok()?;
-        TRACE.set(Some(Trace { bridge: self.clone(), spot, running: None, culprit: None }));
+        TRACE.set(Some(Trace {
+            bridge: self.clone(),
+            spot,
+            running: None,
+            culprit: None,
+            is_over: false,
+        }));
         scripts();
         let trace = TRACE.take()?;
         single_step(false).ok()?;
@@ -81,12 +89,20 @@ impl Bridge {
     }
 }
 
+pub(super) fn before_settling(stack: Stack) {
+    TRACE.with_borrow_mut(|trace| {
+        if let Some(trace) = trace {
+            trace.is_over |= trace.bridge.is_bad(stack, trace.spot) == Some(true);
+        }
+    });
+}
+
 unsafe extern "C-unwind" fn step(state: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
     // SAFETY: Luau calls this between two instructions of a protected call.
     let stack = unsafe { Stack::new(state) };
     TRACE.with_borrow_mut(|trace| {
         let (Some(trace), here @ Some(_)) = (trace, stack.place(0)) else { return };
-        if here != trace.running {
+        if here != trace.running && !trace.is_over {
             let before = std::mem::replace(&mut trace.running, here);
             let bad = trace.bridge.is_bad(stack, trace.spot) == Some(true);
             trace.culprit = trace.culprit.take().or(before).filter(|_| bad);

@@ -7,7 +7,7 @@ use kumpu_level::{self as level, BodyKind, Combine, Groups};
 use rapier3d::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{Touch, TouchKind};
+use super::{Role, Touch, TouchKind};
 use crate::{Entity, EntityId, Solid};
 
 pub fn body(entity: &Entity, solid: &Solid) -> RigidBodyBuilder {
@@ -34,13 +34,35 @@ pub fn body(entity: &Entity, solid: &Solid) -> RigidBodyBuilder {
         .user_data(entity.id.0.into())
 }
 
-/// A collider that `listens` reports its touches, also with bodies that physics does not move.
+pub fn entity_of(collider: &Collider) -> EntityId {
+    EntityId(collider.user_data as u32)
+}
+
+/// The entity that a collider moves with, which may be its own.
+pub fn carrier_of(collider: &Collider) -> EntityId {
+    EntityId((collider.user_data >> 32) as u32)
+}
+
+/// Keeps apart the colliders that move as one. A hat would otherwise push its wearer for ever.
+pub struct Families;
+
+impl PhysicsHooks for Families {
+    fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
+        self.filter_intersection_pair(pair).then_some(SolverFlags::default())
+    }
+
+    fn filter_intersection_pair(&self, pair: &PairFilterContext) -> bool {
+        carrier_of(&pair.colliders[pair.collider1]) != carrier_of(&pair.colliders[pair.collider2])
+    }
+}
+
 pub fn collider(
     entity: &Entity,
     collider: &level::Collider,
     shape: &SharedShape,
-    listens: bool,
+    Role { listens, carrier }: Role,
 ) -> ColliderBuilder {
+    let hooks = ActiveHooks::FILTER_CONTACT_PAIRS | ActiveHooks::FILTER_INTERSECTION_PAIR;
     let builder = ColliderBuilder::new(shape.clone())
         .position(collider.pose)
         .density(collider.density)
@@ -51,7 +73,8 @@ pub fn collider(
         .sensor(collider.sensor)
         .collision_groups(groups(collider.collision_groups))
         .solver_groups(groups(collider.solver_groups))
-        .user_data(entity.id.0.into());
+        .active_hooks(if carrier.is_some() { hooks } else { ActiveHooks::empty() })
+        .user_data(u128::from(carrier.unwrap_or(entity.id).0) << 32 | u128::from(entity.id.0));
     if !listens {
         return builder;
     }
@@ -116,7 +139,7 @@ impl EventHandler for Collisions {
                 None => TouchKind::Contact { position: first.translation(), normal: Vec3::ZERO },
             },
         };
-        let pair = [first, second].map(|collider| EntityId(collider.user_data as u32));
+        let pair = [first, second].map(entity_of);
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(Touch { pair, kind });
     }
 

@@ -1,76 +1,94 @@
-//! `entity:move`, on rapier's character controller.
+//! `entity:move`, and riding on what moves.
+
+mod walker;
 
 use glamx::{Pose3, Vec3};
-use rapier3d::control::{CharacterAutostep, CharacterLength, KinematicCharacterController};
+use kumpu_level::BodyKind;
+use rapier3d::control::CharacterCollision;
 use rapier3d::prelude::*;
 
 use super::{Physics, build, read_back};
 use crate::Entities;
-
-const STEP_HEIGHT: f32 = 0.35;
-/// The gap that a character keeps to what it touches. It is well over a snapshot's rounding.
-const SKIN: f32 = 0.02;
-/// A hair over 45 degrees, so that a ramp of just that slope can be climbed.
-const MAX_SLOPE: f32 = 0.79;
+use walker::{Walker, controller};
 
 impl Physics {
     /// Moves a character as far along `delta` as it gets, and returns how far that was.
     pub fn walk(&mut self, entities: &mut Entities, at: usize, delta: Vec3, dt: f32) -> Vec3 {
         self.flush(entities);
         self.announce_placed();
-        let entity = entities.as_slice()[at].clone();
-        let Some(held) = self.books.bodies.get(&entity.id) else { return Vec3::ZERO };
-        let Some((collider, shape)) = held.solid.colliders().find(|(c, _)| !c.sensor) else {
-            return Vec3::ZERO;
-        };
-        let controller = KinematicCharacterController {
-            offset: CharacterLength::Absolute(SKIN),
-            autostep: Some(CharacterAutostep {
-                max_height: CharacterLength::Absolute(STEP_HEIGHT),
-                min_width: CharacterLength::Absolute(0.1),
-                include_dynamic_bodies: false,
-            }),
-            snap_to_ground: Some(CharacterLength::Absolute(STEP_HEIGHT)),
-            max_slope_climb_angle: MAX_SLOPE,
-            min_slope_slide_angle: MAX_SLOPE,
-            ..KinematicCharacterController::default()
-        };
-        let filter = QueryFilter::new()
-            .exclude_sensors()
-            .exclude_rigid_body(held.handle)
-            .groups(build::groups(collider.collision_groups));
+        let Some(mut walker) = Walker::of(&entities.as_slice()[at]) else { return Vec3::ZERO };
+        let grounded = walker.walk(&self.world, delta);
+        self.push_bumped(entities, at, &mut walker, dt);
 
-        let (world, pose) = (&mut self.world, entity.motion.pose());
-        let mut bumps = Vec::new();
-        let queries = world.query_pipeline_with_filter(filter);
-        let start = pose * collider.pose;
-        let moved =
-            controller.move_shape(dt, &queries, &**shape, &start, delta, |bump| bumps.push(bump));
-
-        let pushed = |bump: &rapier3d::control::CharacterCollision, world: &PhysicsWorld| {
-            world.colliders[bump.handle].parent().filter(|&body| world.bodies[body].is_dynamic())
-        };
-        bumps.retain(|bump| pushed(bump, world).is_some());
-        let mut queries = world.broad_phase.as_query_pipeline_mut(
-            world.narrow_phase.query_dispatcher(),
-            &mut world.bodies,
-            &mut world.colliders,
-            filter,
-        );
-        let mass = held.solid.mass.mass();
-        controller.solve_character_collision_impulses(dt, &mut queries, &**shape, mass, &bumps);
-        for body in bumps.iter().filter_map(|bump| pushed(bump, world)) {
-            read_back(&world.bodies[body], entities);
-        }
-
-        let travel = if moved.translation.is_finite() { moved.translation } else { Vec3::ZERO };
-        entities.place(at, Pose3::from_parts(pose.translation + travel, pose.rotation));
+        walker.arrive(entities, at);
         let entity = entities.slot(at);
         let earlier =
             if self.books.walked.insert(entity.id) { Vec3::ZERO } else { entity.motion.velocity };
-        entity.motion.velocity = earlier + travel / dt;
-        entity.grounded = moved.grounded;
-        travel
+        entity.motion.velocity = earlier + walker.travel / dt;
+        entity.grounded = grounded;
+        walker.travel
+    }
+
+    fn push_bumped(&mut self, entities: &mut Entities, at: usize, walker: &mut Walker, dt: f32) {
+        let world = &mut self.world;
+        let pushed = |bump: &CharacterCollision, world: &PhysicsWorld| {
+            world.colliders[bump.handle].parent().filter(|&body| world.bodies[body].is_dynamic())
+        };
+        walker.bumps.retain(|bump| pushed(bump, world).is_some());
+        let mass = entities.as_slice()[at].solid.as_ref().map_or(0.0, |solid| solid.mass.mass());
+        walker.filtered(|filter| {
+            let dispatcher = world.narrow_phase.query_dispatcher();
+            let (bodies, colliders) = (&mut world.bodies, &mut world.colliders);
+            let mut queries =
+                world.broad_phase.as_query_pipeline_mut(dispatcher, bodies, colliders, filter);
+            controller().solve_character_collision_impulses(
+                dt,
+                &mut queries,
+                walker.shape(),
+                mass,
+                &walker.bumps,
+            );
+        });
+        for body in walker.bumps.iter().filter_map(|bump| pushed(bump, world)) {
+            read_back(&world.bodies[body], entities);
+        }
+    }
+
+    /// Moves characters with the kinematic bodies that they stand on. Those are still where they were
+    /// when the tick began, so it does not matter which script ran first.
+    pub fn carry_riders(&mut self, entities: &mut Entities) {
+        let of_kind = |kind| {
+            let held = self.books.driven.iter().map(|id| (*id, &self.books.bodies[id]));
+            held.filter(move |(_, held)| held.solid.body.kind == kind)
+        };
+        let moves = |body: &RigidBody| body.position() != body.next_position();
+        if !of_kind(BodyKind::Kinematic).any(|(_, held)| moves(&self.world.bodies[held.handle])) {
+            return;
+        }
+        let riders: Vec<_> =
+            of_kind(BodyKind::Character).filter_map(|(id, _)| entities.position(id)).collect();
+        self.announce_placed();
+        for at in riders {
+            if let Some(walker) = self.ride(entities, at) {
+                walker.arrive(entities, at);
+            }
+        }
+        self.flush(entities);
+    }
+
+    fn ride(&self, entities: &Entities, at: usize) -> Option<Walker> {
+        let mut walker = Walker::of(&entities.as_slice()[at])?;
+        let under = &self.world.colliders[walker.stands_on(&self.world)?];
+        let (id, body) = (build::entity_of(under), &self.world.bodies[under.parent()?]);
+        let is_kinematic = entities.get(id)?.kind() == Some(BodyKind::Kinematic);
+        if !is_kinematic || body.position() == body.next_position() {
+            return None;
+        }
+        let here = walker.pose.translation;
+        let there = *body.next_position() * body.position().inverse_transform_point(here);
+        walker.platform = Some(id);
+        walker.slide(&self.world, there - here);
+        Some(walker)
     }
 
     /// Lets the controller see bodies that were spawned or teleported in this tick.

@@ -42,7 +42,10 @@ pub(crate) fn kumpu_module(lua: &Lua) -> mlua::Result<Table> {
             }
             Ok(Kind::Map(key, element(lua, next(), "the values of kumpu.map")?))
         }),
-        ("record", |lua, next| Ok(element(lua, next(), "kumpu.record")?.kind.clone())),
+        ("record", |lua, next| match &element(lua, next(), "kumpu.record")?.kind {
+            record @ Kind::Record(_) => Ok(record.clone()),
+            _ => fail("kumpu.record: expected a table of fields, such as { x = 0 }"),
+        }),
     ];
     let module = lua.create_table()?;
     for (name, make) in makers {
@@ -108,6 +111,9 @@ fn with_options(lua: &Lua, kind: Kind, options: mlua::Value, what: &str) -> mlua
     ty.to = given.get("to")?.unwrap_or(Audience::All);
     if ty.min.zip(ty.max).is_some_and(|(min, max)| min > max) {
         return fail(format!("{what}: `min` is greater than `max`"));
+    }
+    if ty.max.is_some_and(|max| max < 0.0) && !matches!(ty.kind, Kind::Number) {
+        return fail(format!("{what}: `max` is a length, and cannot be below 0"));
     }
     if ty.step.is_some_and(|step| step <= 0.0) {
         return fail(format!("{what}: `step` must be above 0"));
@@ -240,6 +246,9 @@ pub(crate) fn declare_rules(
         let args = match given.get::<Table>("args")?.filter(|args| !args.is_empty()) {
             None => Vec::new(),
             Some(named) if named.raw_len() == 0 => vec![declare(mlua::Value::Table(named))?],
+            Some(mixed) if mixed.pairs::<u32, mlua::Value>().any(|pair| pair.is_err()) => {
+                return fail(format!("{path}.args: they are either a list or named, not both"));
+            }
             Some(list) => list.sequence_values().map(|a| declare(a?)).collect::<Result<_, _>>()?,
         };
         let rate = given.get("rate")?.unwrap_or(DEFAULT_RATE);

@@ -1,10 +1,8 @@
 //! One seat's share of a value: hidden parts left out, and stepped ones rounded.
 
-use std::sync::Arc;
-
 use glamx::DVec3;
 
-use super::{Audience, Kind, Type};
+use super::{Audience, Kind, Range, Type};
 use crate::Value;
 
 /// How the one who looks stands to the owner of a value.
@@ -50,8 +48,11 @@ impl Type {
 
     /// Undoes [`Type::pack`]. Any part that a faulty host got wrong reads as its default.
     pub fn unpack(&self, value: &Value) -> Value {
-        // Dividing gives 0.3 for three steps of 0.1, where multiplying gives 0.30000000000000004.
-        let scale = |count: f64| self.step.map_or(count, |step| count / step.recip());
+        let scale = |count: f64| match self.step.unwrap_or(1.0) {
+            // Dividing gives 0.3 for three steps of 0.1, where multiplying gives 0.30000000000000004.
+            step if step.recip().fract() == 0.0 => count / step.recip(),
+            step => count * step,
+        };
         match (&self.kind, value) {
             (_, Value::Nil) if self.to != Audience::All => Value::Nil,
             (Kind::Number, &Value::Number(count)) if scale(count).is_finite() => {
@@ -59,7 +60,8 @@ impl Type {
             }
             (Kind::Vector | Kind::Color, Value::Vector(counts)) => {
                 let vector = DVec3::from(*counts).map(scale).as_vec3();
-                if vector.is_finite() { Value::Vector(vector) } else { self.default.clone() }
+                self.conform(&Value::Vector(vector), Range::Clamp)
+                    .unwrap_or_else(|_| self.default.clone())
             }
             (Kind::Record(record), Value::Record(values))
                 if values.len() == record.fields.len() =>
@@ -69,10 +71,9 @@ impl Type {
             (Kind::List(_), Value::List(_)) | (Kind::Map(..), Value::Map(_)) => {
                 self.rebuild(value, Type::unpack)
             }
-            (Kind::Text | Kind::Prefab | Kind::Enum(_), Value::Text(text)) => {
-                Value::Text(Arc::clone(text))
-            }
-            (Kind::Boolean, Value::Boolean(_))
+            (Kind::Enum(choices), Value::Text(text)) if choices.contains(text) => value.clone(),
+            (Kind::Text | Kind::Prefab, Value::Text(_))
+            | (Kind::Boolean, Value::Boolean(_))
             | (Kind::Entity, Value::Entity(_))
             | (Kind::Player, Value::Player(_)) => value.clone(),
             _ => self.default.clone(),

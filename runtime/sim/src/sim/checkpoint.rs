@@ -21,9 +21,9 @@ pub const PREDICTED_IDS: u32 = 0xFFF0_0000;
 #[derive(Clone)]
 pub struct Checkpoint {
     version: Arc<Version>,
-    state: State,
+    pub(super) state: State,
     physics: Physics,
-    ledger: Ledger,
+    pub(super) ledger: Ledger,
     secret: Pcg64,
 }
 
@@ -62,9 +62,20 @@ impl Sim {
         let migrate = || {
             world.migrate_behaviours(lua)?;
             world.bridge.show(lua)?;
-            if is_new { world.migrate_scenes(lua, &Library::new(&version)) } else { Ok(()) }
+            if !is_new {
+                return Ok(Vec::new());
+            }
+            world.migrate_scenes(lua, &Library::new(&version))?;
+            // Handlers have run, and another checkpoint may be taken before any tick.
+            world.settle(lua, world.sweep(lua)?)
         };
-        self.vm.guard.attempt(lua, migrate).map_err(|failure| failure.at((RULES.into(), None)))
+        let faults = self
+            .vm
+            .guard
+            .attempt(lua, migrate)
+            .map_err(|failure| failure.at((RULES.into(), None)))?;
+        self.report(faults, None);
+        Ok(())
     }
 
     /// This match under `version`, if that loads and passes a trial tick on a copy with no error
@@ -79,11 +90,13 @@ impl Sim {
         let checkpoint = self.checkpoint();
         let mut copy = Sim::new(version, &self.options)?;
         copy.restore(checkpoint.clone())?;
-        let faults = copy.run(input, None);
+        let mut faults = copy.run(input, None);
+        let is_old = |problem: &Problem| sim.vm.guard.inherit(&self.vm.guard, problem);
+        faults.retain(|fault| !is_old(&fault.problem));
         copy.report(faults, Some((&checkpoint, input)));
         for output in copy.take_output() {
             match output {
-                Output::Error(problem) if !self.vm.guard.has_had(&problem) => return Err(problem),
+                Output::Error(problem) if !is_old(&problem) => return Err(problem),
                 _ => {}
             }
         }
@@ -99,6 +112,7 @@ impl Sim {
             tick,
             time,
             origin: (tick, time),
+            rewound: old.rewound,
             players: old.players.clone(),
             ..State::new(&schema)
         };

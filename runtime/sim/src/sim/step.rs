@@ -1,7 +1,6 @@
 //! One tick, in the order that the docs promise. Host and guest run the same steps; a guest
 //! leaves out those that are not predicted.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use kumpu_pack::Problem;
@@ -13,7 +12,7 @@ use crate::bridge::Fault;
 use crate::physics::{Touch, TouchKind};
 use crate::vm::problem;
 use crate::world::Handler;
-use crate::{EntityId, Player, PlayerId, Tick, Value};
+use crate::{EntityId, PlayerId, Tick, Value};
 
 impl Sim {
     /// Runs a tick as the host.
@@ -60,7 +59,10 @@ impl Sim {
             self.call(&self.rules.reload, ());
         }
         self.advance_clock();
-        let left = self.seat(input)?;
+        self.seat(input)?;
+        // Nothing later in the tick may meet a player who has left.
+        let mut faults =
+            if input.leaves.is_empty() { Vec::new() } else { world.settle(lua, true)? };
         for call in &input.calls {
             self.rpc(call.player, &call.name, &call.args)?;
         }
@@ -80,23 +82,26 @@ impl Sim {
         let physics = scripts_done.elapsed();
         touches.into_iter().try_for_each(|touch| self.touch(touch))?;
 
-        let swept = world.sweep(lua)?;
-        let faults = world.bridge.settle(lua)?;
-        if swept || left {
-            world.prune_behaviours(lua)?;
+        if host {
+            self.judge_visibility()?;
         }
+        if host && self.rules.looks_back {
+            world.state.borrow_mut().remember(self.version().manifest().tick_rate);
+        }
+        let swept = world.sweep(lua)?;
+        faults.extend(world.settle(lua, swept)?);
         took("physics", physics);
         took(RULES, began.elapsed() - physics);
         Ok(faults)
     }
 
-    fn call(&self, handler: &Option<Function>, args: impl IntoLuaMulti) {
+    pub(super) fn call(&self, handler: &Option<Function>, args: impl IntoLuaMulti) {
         if let Some(handler) = handler {
             self.vm.call::<()>(handler, (self.world.game(), args));
         }
     }
 
-    fn player(&self, id: PlayerId) -> mlua::Result<Option<mlua::Value>> {
+    pub(super) fn player(&self, id: PlayerId) -> mlua::Result<Option<mlua::Value>> {
         Ok(Some(self.world.bridge.one_to_lua(self.vm.lua(), &Value::Player(id))?)
             .filter(|p| !p.is_nil()))
     }
@@ -105,88 +110,6 @@ impl Sim {
         let mut state = self.world.state.borrow_mut();
         let next = Tick(state.tick.0 + 1);
         state.set_tick(next, self.version().manifest().tick_rate);
-    }
-
-    /// Starts, joins and leaves. Says whether anyone left.
-    fn seat(&self, input: &TickInput) -> mlua::Result<bool> {
-        let (world, lua) = (&self.world, self.vm.lua());
-        let restart = world.ledger.borrow_mut().restart.take();
-        let mut joined = self.take_input(input);
-        if let Some(scene) = restart {
-            self.clear()?;
-            joined = world.state.borrow().players.iter().map(|player| player.who.id).collect();
-            if let Err(failure) =
-                self.vm.guard.attempt(lua, || world.change_level(lua, scene.as_deref()))
-            {
-                self.vm.report(failure.at((scene.as_deref().unwrap_or(RULES).into(), None)));
-            }
-            self.call(&self.rules.start, ());
-        }
-        world.bridge.show_roster(lua)?;
-        for id in joined {
-            self.call(&self.rules.join, self.player(id)?);
-        }
-        for &id in &input.leaves {
-            let Some(player) = self.player(id)? else { continue };
-            self.call(&self.rules.leave, player);
-            let owned = |entity: &&crate::Entity| entity.traits.owner == Some(id);
-            let owned: Vec<_> =
-                world.state.borrow().entities.iter().filter(owned).map(|e| e.id).collect();
-            owned.into_iter().try_for_each(|entity| world.destroy(lua, entity))?;
-            world.state.borrow_mut().players.retain(|player| player.who.id != id);
-            world.bridge.show_roster(lua)?;
-        }
-        Ok(!input.leaves.is_empty())
-    }
-
-    /// Returns the players who are new.
-    fn take_input(&self, input: &TickInput) -> Vec<PlayerId> {
-        let (mut state, mut joined) = (self.world.state.borrow_mut(), Vec::new());
-        for who in &input.seated {
-            let who = Arc::new(who.clone());
-            if let Some(player) = state.player_mut(who.id) {
-                player.who = who;
-                continue;
-            }
-            joined.push(who.id);
-            let (fields, input) =
-                (self.schema.player.default.clone(), self.schema.input.default.clone());
-            let at = state.players.partition_point(|player| player.who.seat <= who.seat);
-            state.players.insert(at, Player { who, fields, input, spawned: 0 });
-        }
-        // Inputs come by seat as a rule, so each search ends where it starts.
-        let mut from = 0;
-        for (id, value) in &input.inputs {
-            let count = state.players.len();
-            if let Some(at) =
-                (from..count).chain(0..from).find(|&at| state.players[at].who.id == *id)
-            {
-                state.players[at].input = value.clone();
-                from = at + 1;
-            }
-        }
-        joined
-    }
-
-    /// Empties the match. No `destroy` handler runs, since nothing is left for it to act on.
-    fn clear(&self) -> mlua::Result<()> {
-        let (world, lua) = (&self.world, self.vm.lua());
-        world.bridge.settle(lua)?;
-        let all: Vec<_> = world.state.borrow().entities.iter().map(|entity| entity.id).collect();
-        for id in all {
-            world.condemn(id);
-        }
-        world.sweep(lua)?;
-        let (mut state, mut ledger) = (world.state.borrow_mut(), world.ledger.borrow_mut());
-        ledger.timers.clear();
-        (ledger.attic, ledger.level) = Default::default();
-        state.fields = self.schema.state.default.clone();
-        state
-            .players
-            .iter_mut()
-            .for_each(|player| player.fields = self.schema.player.default.clone());
-        drop((state, ledger));
-        world.bridge.show(lua)
     }
 
     fn rpc(&self, player: PlayerId, name: &str, args: &[Value]) -> mlua::Result<()> {
@@ -236,6 +159,7 @@ impl Sim {
         physics.flush(entities);
         physics.drive(entities, dt);
         physics.flush(entities);
+        physics.carry_riders(entities);
         physics.join(entities, &world.library);
         physics.step(entities, dt)
     }
@@ -256,17 +180,12 @@ impl Sim {
                 continue;
             }
             let other = world.bridge.one_to_lua(lua, &Value::Entity(other))?;
-            match kind {
+            world.as_behaviour(own, || match kind {
                 TouchKind::Contact { position, normal } => {
-                    world.notify(
-                        lua,
-                        own,
-                        handler,
-                        (other, contact(lua, position, normal * sign)?),
-                    )?;
+                    world.notify(lua, own, handler, (other, contact(lua, position, normal * sign)?))
                 }
-                _ => world.notify(lua, own, handler, other)?,
-            }
+                _ => world.notify(lua, own, handler, other),
+            })?;
         }
         Ok(())
     }

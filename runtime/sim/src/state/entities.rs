@@ -164,6 +164,7 @@ impl Entities {
         if before.parent != entity.traits.parent {
             self.family.remove(&(before.parent.unwrap_or_default(), entity.id));
             self.link(at);
+            self.edit(at);
         }
     }
 
@@ -175,6 +176,11 @@ impl Entities {
         self.family
             .range((parent, EntityId(0))..=(parent, EntityId(u32::MAX)))
             .map(|(ids, _)| ids.1)
+    }
+
+    /// An entity, its parent, and so on up. It ends even if a faulty host has sent a ring.
+    pub(crate) fn lineage<'a>(&'a self, entity: &'a Entity) -> impl Iterator<Item = &'a Entity> {
+        std::iter::successors(Some(entity), |below| self.get(below.traits.parent?)).take(self.len())
     }
 
     /// Whether a child moves with its parent. A faulty host may send a ring of parents, which

@@ -30,11 +30,13 @@ pub(crate) struct Filter {
     pub hits: u32,
     pub sensors: bool,
     pub moving: bool,
+    /// Whether a shape that starts in a body and moves out of it passes.
+    pub leaving: bool,
 }
 
 impl Default for Filter {
     fn default() -> Self {
-        Self { ignore: None, hits: u32::MAX, sensors: false, moving: true }
+        Self { ignore: None, hits: u32::MAX, sensors: false, moving: true, leaving: false }
     }
 }
 
@@ -111,7 +113,14 @@ impl State {
         let index = &mut *guard;
         let tree = index.tree.get_or_insert_with(|| {
             let leaves = list.iter().enumerate().filter_map(|(at, e)| Some((at, bounds(e)?)));
-            Bvh::from_iter(BvhBuildStrategy::Binned, leaves)
+            let leaves: Vec<_> = leaves.collect();
+            if leaves.len() > 2 {
+                return Bvh::from_iter(BvhBuildStrategy::Binned, leaves);
+            }
+            // Given one leaf or two, `from_iter` takes them to be numbered from 0, and panics.
+            let mut tree = Bvh::new();
+            leaves.into_iter().for_each(|(at, bounds)| tree.insert(bounds, at as u32));
+            tree
         });
         for at in index.stale.drain(..) {
             if let Some(bounds) = bounds(&list[at as usize]) {
@@ -163,7 +172,10 @@ impl State {
         let here = probe.compute_aabb(start);
         let ray = Ray::new(here.center(), direction);
         let margin = here.half_extents().length();
-        let options = ShapeCastOptions::with_max_time_of_impact(reach);
+        let options = ShapeCastOptions {
+            stop_at_penetration: !filter.leaving,
+            ..ShapeCastOptions::with_max_time_of_impact(reach)
+        };
         let tree = self.tree();
         let near = tree.leaves(|node| {
             query::RayCast::intersects_local_ray(&node.aabb().loosened(margin), &ray, reach)
@@ -179,6 +191,18 @@ impl State {
                 Some(Hit { entity: entity.id, position, normal, distance: hit.time_of_impact })
             })
         }))
+    }
+
+    /// The first static body that `entity` meets on its way from `from` by `delta`: how much of the
+    /// way is free, and the normal there. It may set off from a surface that it touches.
+    pub fn obstacle(&self, entity: &Entity, from: Pose3, delta: Vec3) -> Option<(f32, Vec3)> {
+        let hits = entity.solid.as_ref()?.colliders().filter(|(collider, _)| !collider.sensor);
+        let hit = nearest(hits.filter_map(|(collider, shape)| {
+            let hits = collider.collision_groups.hits;
+            let filter = Filter { moving: false, hits, leaving: true, ..Filter::default() };
+            self.shapecast(&(from * collider.pose, shape.clone()), delta, delta.length(), filter)
+        }))?;
+        Some((hit.distance / delta.length(), hit.normal))
     }
 
     pub(crate) fn overlap(

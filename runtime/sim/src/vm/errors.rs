@@ -15,7 +15,10 @@ pub(crate) fn script_of(chunk: &str) -> Option<&str> {
 pub(crate) fn problem(error: &Error, fallback: (String, Option<u32>)) -> Problem {
     let placed = |message: &str, trace: &str, (file, line): (String, Option<u32>)| {
         let framed = trace.lines().find_map(|frame| split_place(frame.trim_start()));
-        match split_place(message).or(framed.map(|(file, line, _)| (file, line, message))) {
+        // Each coroutine that an error passes through puts its own place in front.
+        let innermost =
+            std::iter::successors(split_place(message), |place| split_place(place.2)).last();
+        match innermost.or(framed.map(|(file, line, _)| (file, line, message))) {
             Some((file, line, message)) => Problem::new(file, explain(message)).at(line),
             None => Problem { file, line, message: explain(message) },
         }
@@ -67,6 +70,10 @@ fn explain(message: &str) -> String {
         return "this table is read-only. Only rules and behaviours write the match, and only its \
                 declared fields. To sort a list such as game.players, table.clone it first."
             .into();
+    }
+    // Luau's words for an overflow of the C stack that leaves no room to report it.
+    if message == "error in error handling" {
+        return "stack overflow. Do handlers or functions set each other off without end?".into();
     }
     message[..message.floor_char_boundary(MAX_MESSAGE)].into()
 }

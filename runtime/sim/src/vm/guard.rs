@@ -8,7 +8,7 @@ use kumpu_pack::Problem;
 use mlua::{Function, InterruptHandle, Lua, VmState};
 use rustc_hash::FxHashSet;
 
-use super::{Output, errors, fail, place, watchdog};
+use super::{Output, caller, errors, fail, place, watchdog};
 use crate::limits;
 
 /// How long a handler may run. It is counted in the watchdog's visits, so that a machine that
@@ -57,7 +57,7 @@ impl Guard {
     pub fn install(lua: &Lua) -> Rc<Self> {
         let guard = Rc::new(Self::default());
         let visited = guard.clone();
-        let handle: InterruptHandle = lua.set_interrupt_oneshot(move |_| visited.visit());
+        let handle: InterruptHandle = lua.set_interrupt_oneshot(move |lua| visited.visit(lua));
         *guard.interrupt.borrow_mut() = Some(watchdog::Watched::new(handle));
         lua.set_app_data(guard.clone());
         guard
@@ -67,7 +67,7 @@ impl Guard {
         lua.app_data_ref::<Rc<Self>>().expect("every VM has a guard").clone()
     }
 
-    fn visit(&self) -> mlua::Result<VmState> {
+    fn visit(&self, lua: &Lua) -> mlua::Result<VmState> {
         if self.depth.get() == 0 {
             return Ok(VmState::Continue);
         }
@@ -81,7 +81,12 @@ impl Guard {
         }
         // `pcall` can catch this, so it is raised again until control is back with us.
         self.arm();
-        fail(format!("stopped after running for {} ms. Does a loop never end?", TIME.as_millis()))
+        let (file, line) = caller(lua);
+        let place = line.map(|line| format!("{file}:{line}: ")).unwrap_or_default();
+        fail(format!(
+            "{place}stopped after running for {} ms. Does a loop never end?",
+            TIME.as_millis()
+        ))
     }
 
     fn arm(&self) {
@@ -175,10 +180,13 @@ impl Guard {
         self.shown.borrow_mut().insert(identity(problem));
     }
 
-    /// Whether the same error has been reported, on whatever line an edit has moved it to.
-    pub fn has_had(&self, problem: &Problem) -> bool {
+    /// Whether the version `before` had the same error, on whatever line an edit has moved it to. If
+    /// so, this version has had it too, should another come before it has run.
+    pub fn inherit(&self, before: &Guard, problem: &Problem) -> bool {
         let same = |had: &Problem| had.file == problem.file && gist(had) == gist(problem);
-        self.errors.borrow().iter().any(same)
+        let is_old = before.errors.borrow().iter().any(same);
+        self.errors.borrow_mut().extend(is_old.then(|| problem.clone()));
+        is_old
     }
 
     pub fn take_output(&self) -> Vec<Output> {
@@ -204,6 +212,7 @@ fn identity(problem: &Problem) -> (String, Option<u32>, String) {
 /// A message less the values in it.
 fn gist(problem: &Problem) -> String {
     let cause = problem.message.split(", got ").next().unwrap_or_default();
+    let cause = cause.split(": 0x").next().unwrap_or_default();
     cause.chars().filter(|c| !c.is_ascii_digit() && !matches!(c, '.' | '-')).collect()
 }
 

@@ -21,8 +21,6 @@ end
 
 ---Where an error stopped the loop.
 ---@return integer
-local function progress()
-  return reached
-end
+local function progress() return reached end
 
 return each, progress

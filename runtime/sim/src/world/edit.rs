@@ -9,7 +9,7 @@ use kumpu_level::Node;
 use mlua::Lua;
 
 use super::spawn::Cast;
-use super::{Handler, Plan, World, resolve_props};
+use super::{Plan, World, resolve_props};
 use crate::library::{Library, Scene};
 use crate::{EntityId, Script, Source, Traits, Value, fail};
 
@@ -196,7 +196,7 @@ impl World {
         }
         drop(state);
         self.bridge.refresh_entities(lua, &[id])?;
-        if swapped { self.notify(lua, id, Handler::Spawn, ()) } else { Ok(()) }
+        if swapped { self.greet(lua, id) } else { Ok(()) }
     }
 
     /// Gives every entity the body that this version builds for it.

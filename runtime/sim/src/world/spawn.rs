@@ -105,6 +105,9 @@ impl World {
         let build = |(plan, id)| self.build(lua, plan, EntityId(id), cast);
         let entities: Vec<_> =
             plans.into_iter().zip(first..).map(build).collect::<Result<_, _>>()?;
+        if self.ledger.borrow().last_entity + 1 != first {
+            return fail("a behaviour script cannot spawn while it loads. Do that in its `spawn`.");
+        }
         self.ledger.borrow_mut().last_entity = end - 1;
         for mut entity in entities {
             let mut state = self.state.borrow_mut();
@@ -114,7 +117,12 @@ impl World {
             }
             state.entities.push(entity);
         }
-        (first..end).try_for_each(|id| self.notify(lua, EntityId(id), Handler::Spawn, ()))
+        (first..end).try_for_each(|id| self.greet(lua, EntityId(id)))
+    }
+
+    /// Runs an entity's `spawn` handler.
+    pub(super) fn greet(&self, lua: &Lua, id: EntityId) -> mlua::Result<()> {
+        self.as_behaviour(id, || self.notify(lua, id, Handler::Spawn, ()))
     }
 
     fn build(&self, lua: &Lua, plan: Plan, id: EntityId, cast: &Cast) -> mlua::Result<Entity> {

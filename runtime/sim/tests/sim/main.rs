@@ -1,4 +1,20 @@
 //! What rules, views and bots can rely on.
 
+mod bad_writes;
+mod calls;
+mod checkpoints;
+mod declarations;
+mod game;
+mod levels;
+mod life_cycle;
 mod locals;
+mod misuse;
+mod observers;
+mod prediction;
+mod reloads;
 mod route;
+mod sandbox;
+mod scene_edits;
+mod scenes;
+mod suites;
+mod values;

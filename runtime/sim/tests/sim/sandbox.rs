@@ -1,0 +1,149 @@
+//! A game may come from a stranger.
+
+use kumpu_sim::limits;
+
+use crate::game::{Game, rules};
+
+/// Runs `body`, on line 2, as one player's `control`, beside a `tick` that counts.
+fn hostile(body: &str) -> Game {
+    rules(&format!(
+        "rules.state = {{ ticks = 0 }} function rules.control(game, player) if player.seat == 2 then return end
+        {body}
+        end function rules.tick(game) game.state.ticks += 1 end"
+    ))
+    .with("scripts/twin.lua", "return { spawn = function(game) game:spawn({ behaviour = 'twin' }) end }")
+    .with("scripts/sly.lua", "GAME:spawn({}) return {}")
+.with("scripts/ring.lua", "return require('ring')")
+    .with("scripts/lib/maths.lua", "print('loaded') return {}")
+    .start()
+}
+
+#[test]
+fn nothing_reaches_outside_or_changes_the_libraries() {
+    let body = "print(io, package, loadstring, load, dofile, getfenv, setfenv, os.execute, os.getenv, debug.sethook)";
+    assert_eq!(hostile(body).run(1).said(), ["nil"; 10].join(" "));
+    for (body, words) in [
+        ("string.rep = nil", "read-only"),
+        ("getmetatable('').__index = nil", "read-only"),
+        ("kumpu.number = nil", "read-only"),
+        ("setmetatable(game, nil)", "protected metatable"),
+        ("require('../game.toml')", "there is no file"),
+        ("require('/etc/passwd')", "there is no file"),
+    ] {
+        hostile(body).endure(2).expect_error("rules.lua:2", words);
+    }
+}
+
+#[test]
+fn a_module_loads_once_by_any_of_its_names() {
+    let body = "print(require('lib.maths') == require('scripts/lib/maths.lua'), require('lib/maths') == require('./lib.maths'))";
+    assert_eq!(hostile(body).run(1).said(), "loaded, true true");
+    hostile("require('ring')").endure(1).expect_error("ring.lua:1", "needs itself");
+}
+
+#[test]
+fn bytecode_is_not_run() {
+    let bytecode = kumpu_sim::mlua::chunk::Compiler::new().compile("return {}").unwrap();
+    let text: Vec<u8> = bytecode.into_iter().map(|byte| byte.clamp(1, 127)).collect();
+    assert!(rules("").with("scripts/rules.lua", text).load().is_err());
+}
+
+#[test]
+fn an_endless_loop_is_stopped_with_its_line_and_stays_off() {
+    for body in [
+        "while true do pcall(function() while true do end end) end",
+        "while true do coroutine.resume(coroutine.create(function() while true do end end)) end",
+        "local function f() while true do xpcall(f, f) end end f()",
+        "string.find(string.rep('a', 5000), string.rep('a-', 20) .. 'b')",
+        "print(setmetatable({}, { __tostring = function() while true do end end }))",
+    ] {
+        let mut game = hostile(&format!("print('in') {body}"));
+        game.endure(5).expect_error("rules.lua:2", "This handler is off until the next save.");
+        assert_eq!((game.said(), &game.state()["ticks"]), ("in".into(), &5.into()), "{body}");
+    }
+}
+
+#[test]
+fn a_handler_that_is_off_runs_again_in_the_next_version() {
+    let mut game = hostile("while true do end");
+    game.endure(2).errors.clear();
+    assert_eq!(game.edit("while true do end", "print('fixed')").unwrap().run(1).said(), "fixed");
+}
+
+#[test]
+fn a_loop_at_load_is_stopped_too() {
+    let problem = rules("\nwhile true do end").load().err().unwrap();
+    assert_eq!(problem.line, Some(2));
+}
+
+#[test]
+fn a_handler_that_runs_out_of_memory_stays_off() {
+    let mut game =
+        hostile("print('in') local t = {} while true do t[#t + 1] = buffer.create(1e7) end");
+    game.endure(5).expect_error("rules.lua:1", "128 MiB");
+    assert_eq!((game.said(), &game.state()["ticks"]), ("in".into(), &5.into()));
+}
+
+#[test]
+fn endless_recursion_is_an_error() {
+    for body in [
+        "local function f() return 1 + f() end f()",
+        "game:spawn({ behaviour = 'twin' })",
+        "print(setmetatable({}, { __tostring = print }))",
+        "local function f() coroutine.wrap(f)() end f()",
+    ] {
+        let mut game = hostile(body);
+        assert!(
+            game.endure(2).errors.iter().any(|error| error.message.contains("overflow")),
+            "{body}: {:?}",
+            game.errors
+        );
+        assert_eq!(game.state()["ticks"], 2);
+    }
+}
+
+#[test]
+fn each_limit_is_named_when_it_is_reached() {
+    for (body, limit) in [
+        ("for i = 1, 5000 do game:emit('x') end", limits::EVENTS),
+        ("for i = 1, 3000 do game:after(99, 'tick') end", limits::TIMERS),
+        ("for i = 1, 3000 do game:spawn({}) end", limits::ENTITIES),
+        ("local t = {} for i = 1, 12 do t = { t, t, t, t, t, t, t, t } end game:emit('x', t)", 64),
+        (
+            "local s = string.rep('x', 60000) for i = 1, 1000 do game:emit('x', s) end",
+            limits::EVENT_BYTES >> 20,
+        ),
+    ] {
+        hostile(body).endure(23).expect_error("rules.lua:2", &format!("{limit} "));
+    }
+    assert_eq!(hostile("for i = 1, 5000 do print(i) end").run(1).prints.len(), 1001);
+}
+
+#[test]
+fn thousands_of_arguments_arrive() {
+    let source =
+        "function rules.start(game) game:after(0, 'count', table.unpack(table.create(5000, 1))) end
+        function rules.count(game, ...) print(select('#', ...)) end";
+    assert_eq!(rules(source).start().run(1).said(), "5000");
+}
+
+#[test]
+fn scripts_that_meddle_with_what_they_are_given_cannot_end_the_match() {
+    let meddler = "setmetatable({}, { __tostring = function() game:spawn({}).position = vec(1, 1, 1) return 'x' end })";
+    for body in [
+        &format!("game:raycast(vec(0, 0, 0), vec(1, 0, 0), 1, {{ [{meddler}] = 1 }})"),
+        &format!("game:spawn({{}})[{meddler}] = 1"),
+        &format!("error({meddler})"),
+        "setmetatable(player, nil) player.x = 1 table.freeze(player)",
+        "game:spawn({ owner = setmetatable({}, getmetatable(player)) })",
+        "getmetatable(game.state).__newindex(5, 'ticks', 1)",
+        "getmetatable(game.state).__index()",
+        "table.clear(player) rawset(game.state, 1, game.state)",
+        "GAME = game game:spawn({ behaviour = 'sly' })",
+    ] {
+        let mut game = hostile(body);
+        assert_eq!(game.endure(3).state()["ticks"], 3, "{body}");
+        let state = game.sim.state().borrow();
+        assert!(state.entities.iter().is_sorted_by(|a, b| a.id < b.id), "{body}");
+    }
+}
