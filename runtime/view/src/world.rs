@@ -1,9 +1,11 @@
 //! The 3D picture and the sound of a frame, as one Fyrox scene.
 
 mod animation;
+mod crowd;
 mod instances;
 mod models;
 mod particles;
+mod pieces;
 mod setting;
 mod shapes;
 mod sounds;
@@ -45,15 +47,16 @@ impl Cast {
         scene.set_skybox(None);
         scene.enabled.set_value_silent(false);
         let setting = Setting::new(&mut scene);
+        let instances = Instances::new(&mut scene.graph);
         let scene = engine.scenes.add(scene);
-        Self { scene, setting, instances: Instances::default(), sounds: Sounds::default() }
+        Self { scene, setting, instances, sounds: Sounds::default() }
     }
 }
 
 /// The world and the sounds of one window. It needs no graphics context and no sound card, and
 /// holds nothing of either, so both can be dropped and made again.
 pub struct Scenery {
-    pub(crate) engine: Engine,
+    pub engine: Engine,
     /// See [`crate::Area::overscan`].
     pub overscan: f32,
     cast: Cast,
@@ -96,7 +99,7 @@ impl Scenery {
         &self.engine.scenes[self.cast.scene]
     }
 
-    /// The node that stands for an instance, once what it shows has loaded.
+    /// The node that stands for an instance. A shape or a rigid model has none.
     pub fn node(&self, key: u64) -> Option<Handle<Node>> {
         self.cast.instances.node(key)
     }

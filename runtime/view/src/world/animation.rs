@@ -126,14 +126,14 @@ impl Animator {
             }
         }
         match name.filter(|_| changed && self.playing.is_none()) {
-            Some(name) => Err(self.no_such_clip(name)),
+            Some(name) => Err(no_such_clip(name, &self.clips)),
             None => Ok(()),
         }
     }
+}
 
-    fn no_such_clip(&self, name: &str) -> String {
-        let names: Vec<_> = self.clips.iter().map(|clip| clip.name()).collect();
-        let known = if names.is_empty() { "none".into() } else { names.join(", ") };
-        format!("there is no animation '{name}' in this model. It has: {known}.")
-    }
+pub fn no_such_clip(name: &str, clips: &[Clip]) -> String {
+    let names: Vec<_> = clips.iter().map(|clip| clip.name()).collect();
+    let known = if names.is_empty() { "none".into() } else { names.join(", ") };
+    format!("there is no animation '{name}' in this model. It has: {known}.")
 }

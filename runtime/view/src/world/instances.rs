@@ -1,4 +1,4 @@
-//! Keeps the nodes of a Fyrox graph equal to the instances of the latest frame.
+//! Keeps a Fyrox graph equal to the instances of the latest frame.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -10,19 +10,20 @@ use fyrox::scene::base::BaseBuilder;
 use fyrox::scene::graph::Graph;
 use fyrox::scene::light::BaseLightBuilder;
 use fyrox::scene::light::point::{PointLight, PointLightBuilder};
-use fyrox::scene::mesh::MeshBuilder;
-use fyrox::scene::mesh::surface::SurfaceBuilder;
 use fyrox::scene::node::Node;
 use fyrox::scene::particle_system::ParticleSystem;
+use glamx::Mat4;
 use kumpu_frame::{Color, Instance, Model, Vec2, Vec3, World};
 use kumpu_level::NodeId;
 use kumpu_pack::Version;
 use rustc_hash::FxHashMap;
 
 use super::animation::{self, Animator};
+use super::crowd::Crowd;
 use super::models::{Loaded, Models};
 use super::particles::{self, Authored, Emitter};
-use super::shapes::{Form, Shapes};
+use super::pieces::Pieces;
+use super::shapes::Shapes;
 use super::tint::{Tints, Untinted};
 use crate::convert;
 use crate::picture::Pictures;
@@ -33,7 +34,8 @@ use crate::problems::Problems;
 enum Recipe {
     #[default]
     Nothing,
-    Shape(Form),
+    /// It needs none: the crowd draws it.
+    Rigid(Pieces),
     Copy(Rc<Loaded>, Option<NodeId>),
     Light,
     Particles(Option<TextureResource>),
@@ -43,7 +45,7 @@ impl PartialEq for Recipe {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Nothing, Self::Nothing) | (Self::Light, Self::Light) => true,
-            (Self::Shape(a), Self::Shape(b)) => a == b,
+            (Self::Rigid(a), Self::Rigid(b)) => Rc::ptr_eq(a, b),
             (Self::Copy(a, part), Self::Copy(b, other)) => Rc::ptr_eq(a, b) && part == other,
             (Self::Particles(a), Self::Particles(b)) => a == b,
             _ => false,
@@ -72,8 +74,8 @@ pub struct Stock<'a> {
     pub problems: &'a mut Problems,
 }
 
-#[derive(Default)]
 pub struct Instances {
+    crowd: Crowd,
     shown: FxHashMap<u64, Shown>,
     shapes: Shapes,
     tints: Tints,
@@ -92,6 +94,19 @@ fn path(model: &Model) -> Option<&Arc<str>> {
 }
 
 impl Instances {
+    pub fn new(graph: &mut Graph) -> Self {
+        Self {
+            crowd: Crowd::new(graph),
+            shown: FxHashMap::default(),
+            shapes: Shapes::default(),
+            tints: Tints::default(),
+            pictures: Pictures::default(),
+            authored: Authored::default(),
+            particle_room: 0,
+            frame: 0,
+        }
+    }
+
     pub fn node(&self, key: u64) -> Option<Handle<Node>> {
         self.shown.get(&key).map(|shown| shown.root).filter(|root| root.is_some())
     }
@@ -109,6 +124,7 @@ impl Instances {
             remove(graph, gone.root);
         }
         self.shown = shown;
+        self.crowd.finish(graph, &mut self.tints);
         self.tints.forget_unused();
         self.pictures.forget_unused_files();
         self.pictures.forget_unused_textures();
@@ -118,6 +134,7 @@ impl Instances {
         for (_, shown) in self.shown.drain() {
             remove(graph, shown.root);
         }
+        self.crowd.finish(graph, &mut self.tints);
     }
 
     fn follow(
@@ -132,13 +149,26 @@ impl Instances {
         let same_model = shown.applied.as_ref().is_some_and(|old| old.model == new.model);
         if !same_model || shown.revision != stock.models.revision {
             shown.revision = stock.models.revision;
-            let recipe = self.recipe(&new.model, stock);
+            let recipe = self.recipe(graph, &new.model, stock);
             if recipe != shown.recipe {
                 remove(graph, shown.root);
                 shown.root = self.build(graph, &recipe, &new.model);
                 shown.recipe = recipe;
                 (shown.applied, shown.untinted, shown.animator) = (None, None, None);
             }
+        }
+        if let Recipe::Rigid(pieces) = &shown.recipe {
+            let size = if let Model::Shape { size, .. } = new.model { size } else { Vec3::ONE };
+            let place =
+                Mat4::from_scale_rotation_translation(new.scale * size, new.rotation, new.position);
+            self.crowd.add(pieces, new.color, place);
+            if let Some((path, clip)) = path(&new.model).zip(new.animation.as_ref()) {
+                stock.problems.report(stock.files, path, animation::no_such_clip(&clip.name, &[]));
+            }
+            if !same_model || shown.applied.is_none() {
+                shown.applied = Some(new.clone());
+            }
+            return;
         }
         // A node of a prefab may have a lifetime of its own, so none is taken for granted.
         let exists = graph.is_valid_handle(shown.root);
@@ -166,13 +196,16 @@ impl Instances {
         }
     }
 
-    fn recipe(&mut self, model: &Model, stock: &mut Stock) -> Recipe {
+    fn recipe(&mut self, graph: &mut Graph, model: &Model, stock: &mut Stock) -> Recipe {
         let Stock { files, models, problems } = stock;
-        let mut copy = |path, part| {
-            models.get(files, path, problems).map_or(Recipe::Nothing, |it| Recipe::Copy(it, part))
+        let mut copy = |path, part| match models.get(files, path, problems) {
+            Some(loaded) => {
+                loaded.pieces(part, graph).map_or(Recipe::Copy(loaded, part), Recipe::Rigid)
+            }
+            None => Recipe::Nothing,
         };
         match model {
-            Model::Shape { shape, size } => Recipe::Shape(Form::new(*shape, *size)),
+            Model::Shape { shape, size } => Recipe::Rigid(self.shapes.get(*shape, *size)),
             Model::Node { scene, node } => copy(scene, Some(*node)),
             Model::File(path) => copy(path, None),
             Model::Light { .. } => Recipe::Light,
@@ -185,22 +218,9 @@ impl Instances {
 
     fn build(&mut self, graph: &mut Graph, recipe: &Recipe, model: &Model) -> Handle<Node> {
         match recipe {
-            Recipe::Nothing => Handle::NONE,
-            Recipe::Shape(form) => {
-                let surface = SurfaceBuilder::new(self.shapes.mesh(*form));
-                let surface = surface.with_material(self.tints.plain.clone()).build();
-                graph.add_node(
-                    MeshBuilder::new(BaseBuilder::new()).with_surfaces(vec![surface]).build_node(),
-                )
-            }
+            Recipe::Nothing | Recipe::Rigid(_) => Handle::NONE,
             Recipe::Copy(loaded, part) => {
-                let root = match part {
-                    Some(node) => loaded.parts.copy(*node, graph),
-                    None => Some(loaded.parts.copy_all(graph)),
-                };
-                let Some(root) = root else {
-                    return Handle::NONE;
-                };
+                let Some(root) = loaded.copy(*part, graph) else { return Handle::NONE };
                 self.authored.adopt(graph, root);
                 // A glTF file does not say which of its clips plays, and Fyrox would play them all.
                 if path(model).is_some_and(|path| !path.ends_with(".rgs")) {
@@ -220,14 +240,10 @@ impl Instances {
 
     fn apply(&mut self, graph: &mut Graph, shown: &mut Shown, new: &Instance) {
         let node = &mut graph[shown.root];
-        let size = match (&new.model, &shown.recipe) {
-            (Model::Shape { size, .. }, Recipe::Shape(form)) => *size * form.fit(),
-            _ => Vec3::ONE,
-        };
         node.local_transform_mut()
             .set_position(convert::vector(new.position))
             .set_rotation(convert::rotation(new.rotation))
-            .set_scale(convert::vector(new.scale * size));
+            .set_scale(convert::vector(new.scale));
         if let Model::Light { radius, intensity } = new.model
             && let Some(light) = node.cast_mut::<PointLight>()
         {

@@ -1,18 +1,47 @@
 //! Scenes, prefabs and glTF files. One that was edited stays as it was until its successor loads.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use fyrox::core::pool::Handle;
+use fyrox::graph::SceneGraph;
 use fyrox::resource::model::{Model, ModelResource};
+use fyrox::scene::graph::Graph;
+use fyrox::scene::node::Node;
+use kumpu_level::NodeId;
 use kumpu_pack::{Hash, Problem, Version};
 use kumpu_scene::{Library, Parts};
 use rustc_hash::FxHashMap;
 
+use super::pieces::{self, Pieces};
 use crate::problems::{Problems, guarded};
 
 pub struct Loaded {
     pub model: ModelResource,
-    pub parts: Parts,
+    parts: Parts,
+    pieces: RefCell<FxHashMap<Option<NodeId>, Option<Pieces>>>,
+}
+
+impl Loaded {
+    /// Copies a node of the level, or the whole file.
+    pub fn copy(&self, part: Option<NodeId>, graph: &mut Graph) -> Option<Handle<Node>> {
+        match part {
+            Some(node) => self.parts.copy(node, graph),
+            None => Some(self.parts.copy_all(graph)),
+        }
+    }
+
+    /// The same as pieces, if it is rigid. `graph` is left as it was.
+    pub fn pieces(&self, part: Option<NodeId>, graph: &mut Graph) -> Option<Pieces> {
+        let flatten = || {
+            let root = self.copy(part, graph)?;
+            let pieces = pieces::flatten(graph, root);
+            graph.remove_node(root);
+            pieces
+        };
+        self.pieces.borrow_mut().entry(part).or_insert_with(flatten).clone()
+    }
 }
 
 #[derive(Default)]
@@ -58,7 +87,10 @@ impl Models {
                 guarded(|| Ok(Parts::new(model.clone()))).map_err(|why| Problem::new(&**path, why))
             });
             match parts {
-                Ok(parts) => entry.loaded = Some(Rc::new(Loaded { model, parts })),
+                Ok(parts) => {
+                    entry.loaded =
+                        Some(Rc::new(Loaded { model, parts, pieces: RefCell::default() }))
+                }
                 Err(problem) => entry.problem = Some(problem),
             }
             entry.loading = None;

@@ -1,15 +1,18 @@
-//! Meshes for plain shapes. Each fills a cube of one metre once it is scaled by its `fit`.
+//! Meshes for plain shapes. Each fills a cube of one metre.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use fyrox::core::algebra::{Matrix4, Vector2};
 use fyrox::core::math::TriangleDefinition;
+use fyrox::material::{Material, MaterialResource};
 use fyrox::scene::mesh::buffer::{TriangleBuffer, VertexBuffer};
 use fyrox::scene::mesh::surface::{SurfaceData, SurfaceResource};
 use fyrox::scene::mesh::vertex::StaticVertex;
+use glamx::Mat4;
 use kumpu_frame::{Shape, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
+use super::pieces::{Piece, Pieces};
 use crate::convert;
 
 const SIDES: u32 = 32;
@@ -20,10 +23,10 @@ const PROPORTIONS: f32 = 8.0;
 /// A shape and its height for a width of one. Stretching a mesh would spoil the round ends of a
 /// capsule, and Fyrox lights a stretched slope as if it leaned the other way.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Form(Shape, i8);
+struct Form(Shape, i8);
 
 impl Form {
-    pub fn new(shape: Shape, size: Vec3) -> Self {
+    fn new(shape: Shape, size: Vec3) -> Self {
         let octaves = (size.y / size.x).abs().log2().clamp(-6.0, 6.0);
         let steps = (octaves * PROPORTIONS).round() as i8;
         match shape {
@@ -31,10 +34,6 @@ impl Form {
             Shape::Capsule => Self(shape, steps.max(0)),
             Shape::Sphere | Shape::Cone => Self(shape, steps),
         }
-    }
-
-    pub fn fit(self) -> Vec3 {
-        Vec3::new(1.0, 1.0 / self.height(), 1.0)
     }
 
     fn height(self) -> f32 {
@@ -97,11 +96,26 @@ fn lathe(outline: &[(Vec2, Vec2)]) -> SurfaceData {
     SurfaceData::new(vertices, TriangleBuffer::new(triangles))
 }
 
-#[derive(Default)]
-pub struct Shapes(FxHashMap<Form, SurfaceResource>);
+pub struct Shapes {
+    material: MaterialResource,
+    made: FxHashMap<Form, Pieces>,
+}
+
+impl Default for Shapes {
+    fn default() -> Self {
+        let material = MaterialResource::new_embedded(Material::standard());
+        Self { material, made: FxHashMap::default() }
+    }
+}
 
 impl Shapes {
-    pub fn mesh(&mut self, form: Form) -> SurfaceResource {
-        self.0.entry(form).or_insert_with(|| SurfaceResource::new_embedded(form.mesh())).clone()
+    pub fn get(&mut self, shape: Shape, size: Vec3) -> Pieces {
+        let form = Form::new(shape, size);
+        let make = || {
+            let mesh = SurfaceResource::new_embedded(form.mesh());
+            let to_cube = Mat4::from_scale(Vec3::new(1.0, 1.0 / form.height(), 1.0));
+            Piece::new(mesh, self.material.clone(), to_cube).into_iter().collect()
+        };
+        self.made.entry(form).or_insert_with(make).clone()
     }
 }

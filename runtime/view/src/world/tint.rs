@@ -2,7 +2,7 @@
 
 use fyrox::core::pool::Handle;
 use fyrox::graph::SceneGraph;
-use fyrox::material::{Material, MaterialResource};
+use fyrox::material::MaterialResource;
 use fyrox::scene::graph::Graph;
 use fyrox::scene::mesh::{Mesh, RenderPath};
 use fyrox::scene::node::Node;
@@ -16,17 +16,13 @@ const COLOR: &str = "diffuseColor";
 
 /// Tinted copies of materials. Surfaces that share one are drawn together.
 pub struct Tints {
-    pub plain: MaterialResource,
     /// The original is kept with its copy, because its address is the key.
     copies: Cache<(u64, Color), [MaterialResource; 2]>,
 }
 
 impl Default for Tints {
     fn default() -> Self {
-        Self {
-            plain: MaterialResource::new_embedded(Material::standard()),
-            copies: Cache::new(4096),
-        }
+        Self { copies: Cache::new(4096) }
     }
 }
 
@@ -35,7 +31,8 @@ impl Tints {
         self.copies.sweep();
     }
 
-    fn copy(&mut self, original: &MaterialResource, tint: Color) -> MaterialResource {
+    pub fn apply(&mut self, original: &MaterialResource, tint: Option<Color>) -> MaterialResource {
+        let Some(tint) = tint else { return original.clone() };
         let key = (original.key(), tint);
         if let Some([_, copy]) = self.copies.get(&key) {
             return copy;
@@ -55,6 +52,11 @@ impl Tints {
     }
 }
 
+/// The pass that draws a surface with this tint.
+pub fn path(own: RenderPath, tint: Option<Color>) -> RenderPath {
+    if tint.is_some_and(|tint| tint.0[3] < 255) { RenderPath::Forward } else { own }
+}
+
 /// The meshes of an instance as they were authored.
 pub struct Untinted(Vec<(Handle<Node>, RenderPath, Vec<MaterialResource>)>);
 
@@ -69,15 +71,13 @@ impl Untinted {
     }
 
     pub fn tint(&self, graph: &mut Graph, tints: &mut Tints, tint: Option<Color>) {
-        for (handle, path, materials) in &self.0 {
+        for (handle, own_path, materials) in &self.0 {
             let Ok(mesh) = graph.try_get_mut_of_type::<Mesh>(*handle) else {
                 continue;
             };
-            let is_clear = tint.is_some_and(|tint| tint.0[3] < 255);
-            mesh.set_render_path(if is_clear { RenderPath::Forward } else { *path });
+            mesh.set_render_path(path(*own_path, tint));
             for (surface, own) in mesh.surfaces_mut().iter_mut().zip(materials) {
-                surface
-                    .set_material(tint.map_or_else(|| own.clone(), |tint| tints.copy(own, tint)));
+                surface.set_material(tints.apply(own, tint));
             }
         }
     }

@@ -1,5 +1,6 @@
-//! The UI and the world of a window. Only `live` and its users need a screen, which is Xvfb.
+//! The UI and the world of a window. Only the tests that use `live` need a screen, which is Xvfb.
 
+mod crowd;
 mod entry;
 mod files;
 mod focus;

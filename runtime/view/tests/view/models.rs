@@ -6,14 +6,17 @@ use fyrox::core::visitor::Visitor;
 use fyrox::scene::Scene;
 use fyrox::scene::base::BaseBuilder;
 use fyrox::scene::light::directional::DirectionalLight;
+use fyrox::scene::mesh::MeshBuilder;
+use fyrox::scene::mesh::surface::{CUBE, SurfaceBuilder};
 use fyrox::scene::pivot::PivotBuilder;
+use fyrox::scene::transform::TransformBuilder;
 use kumpu_frame::*;
 use kumpu_level::Level;
 use kumpu_pack::Version;
 use serde_json::json;
 
 use crate::files::game;
-use crate::world::{RED, Viewer, instance};
+use crate::world::{RED, Viewer, at, color, instance};
 
 /// A triangle called `name`. In one second its clip `up` lifts it to 2, and `down` holds it at -2.
 fn gltf(name: &str) -> Vec<u8> {
@@ -47,11 +50,20 @@ fn gltf(name: &str) -> Vec<u8> {
     file.to_string().into_bytes()
 }
 
-/// A scene with a marker called `spot`.
+/// A scene with a node called `spot`, and beside that a cube with no shadow and a hidden one.
 fn scene(ambient: Rgba) -> Vec<u8> {
     let mut scene = Scene::new();
     scene.rendering_options.ambient_lighting_color = ambient;
-    PivotBuilder::new(BaseBuilder::new().with_name("spot")).build(&mut scene.graph);
+    let mut cube = |x: f32, visible| {
+        let place = TransformBuilder::new().with_local_position([x, 0.0, 0.0].into()).build();
+        let base = BaseBuilder::new().with_local_transform(place).with_visibility(visible);
+        let surfaces = vec![SurfaceBuilder::new(CUBE.resource()).build()];
+        MeshBuilder::new(base.with_cast_shadows(false))
+            .with_surfaces(surfaces)
+            .build(&mut scene.graph)
+    };
+    let spot = BaseBuilder::new().with_child(cube(2.0, true)).with_child(cube(3.0, false));
+    PivotBuilder::new(spot.with_name("spot").with_tag("spot".into())).build(&mut scene.graph);
     let mut visitor = Visitor::new();
     scene.save("Scene", &mut visitor).unwrap();
     visitor.save_binary_to_vec().unwrap()
@@ -85,9 +97,11 @@ fn a_new_version_reloads_the_edited_model_and_no_other() {
     viewer.change(|world| world.files = two_models(&gltf("new")));
     assert_eq!(viewer.mesh(1).name(), "new");
     assert_eq!((viewer.scenery.node(2), viewer.node_count()), (untouched, nodes));
-    let material = viewer.material(1).data_ref().clone();
-    let color = material.property_group_ref("properties").unwrap().property_ref("diffuseColor");
-    assert_eq!(color.unwrap().as_color(), Some(Rgba::RED), "it keeps its tint");
+    assert_eq!(
+        color(viewer.mesh(1).surfaces()[0].material()),
+        Some(Rgba::RED),
+        "it keeps its tint"
+    );
     assert_eq!(viewer.problems(), [""; 0]);
 }
 
@@ -167,9 +181,9 @@ fn a_node_of_a_level_stands_where_its_instance_does() {
     let level = Level::from_bytes(&files.level("scenes/a.rgs").unwrap().bytes).unwrap();
     let node = level.nodes.iter().find(|node| node.name == "spot").unwrap().id;
     let spot = instance(1, Model::Node { scene: "scenes/a.rgs".into(), node });
-    let viewer = Viewer::new(files, [Instance { position: Vec3::Z * 7.0, ..spot }]);
-    assert_eq!(
-        viewer.nodes(1).find(|node| node.name() == "spot").unwrap().global_position().z,
-        7.0
-    );
+    let mut viewer = Viewer::new(files, [at(7.0, spot)]);
+    assert_eq!(viewer.drawn(), [(9.0, None)]);
+    assert!(viewer.bundles("DirectionalShadow").is_empty());
+    play(&mut viewer, "run", true);
+    assert!(viewer.problems()[0].ends_with("It has: none."));
 }

@@ -1,10 +1,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use fyrox::core::algebra::Matrix4;
+use fyrox::core::color::Color as Rgba;
 use fyrox::graph::SceneGraph;
 use fyrox::material::MaterialResource;
+use fyrox::renderer::bundle::{
+    RenderDataBundle, RenderDataBundleStorage, RenderDataBundleStorageOptions,
+};
+use fyrox::renderer::observer::ObserverPosition;
+use fyrox::scene::collider::BitMask;
 use fyrox::scene::light::point::PointLight;
 use fyrox::scene::mesh::Mesh;
+use fyrox::scene::mesh::buffer::{VertexAttributeUsage, VertexReadTrait};
 use fyrox::scene::node::Node;
 use fyrox::scene::particle_system::ParticleSystem;
 use kumpu_frame::*;
@@ -53,8 +61,43 @@ impl Viewer {
         self.nodes(key).find_map(|node| node.cast::<Mesh>()).unwrap()
     }
 
-    pub fn material(&self, key: u64) -> MaterialResource {
-        self.mesh(key).surfaces()[0].material().clone()
+    /// What the renderer gets in a pass, from a camera that sees 100 m in each direction.
+    pub fn bundles(&self, pass: &str) -> Vec<RenderDataBundle> {
+        let projection_matrix =
+            Matrix4::new_orthographic(-100.0, 100.0, -100.0, 100.0, -100.0, 100.0);
+        let observer = ObserverPosition {
+            view_matrix: Matrix4::identity(),
+            projection_matrix,
+            ..Default::default()
+        };
+        let (graph, options) =
+            (&self.scenery.scene().graph, RenderDataBundleStorageOptions { collect_lights: false });
+        let cache = &mut Default::default();
+        RenderDataBundleStorage::from_graph(
+            graph,
+            BitMask::all(),
+            0.0,
+            &observer,
+            pass.into(),
+            options,
+            cache,
+        )
+        .bundles
+    }
+
+    /// The x and the colour of each surface that is drawn, from left to right.
+    pub fn drawn(&self) -> Vec<(f32, Option<Rgba>)> {
+        let mut drawn = Vec::new();
+        for bundle in self.bundles("GBuffer") {
+            for call in &bundle.instances {
+                let alone = std::slice::from_ref(&call.world_transform);
+                let places =
+                    if call.bone_matrices.is_empty() { alone } else { &call.bone_matrices };
+                drawn.extend(places.iter().map(|place| (place.m14, color(&bundle.material))));
+            }
+        }
+        drawn.sort_by(|a, b| a.0.total_cmp(&b.0));
+        drawn
     }
 
     pub fn problems(&mut self) -> Vec<String> {
@@ -64,6 +107,14 @@ impl Viewer {
     pub fn node_count(&self) -> u32 {
         self.scenery.scene().graph.node_count()
     }
+}
+
+pub fn color(material: &MaterialResource) -> Option<Rgba> {
+    material.data_ref().property_group_ref("properties")?.property_ref("diffuseColor")?.as_color()
+}
+
+pub fn at(x: f32, instance: Instance) -> Instance {
+    Instance { position: Vec3::X * x, ..instance }
 }
 
 pub fn world(files: Arc<Version>, instances: impl IntoIterator<Item = Instance>) -> World {
@@ -82,18 +133,20 @@ pub fn ball(key: u64) -> Instance {
 }
 
 #[test]
-fn an_instance_keeps_its_node_while_it_moves_and_leaves_nothing_behind() {
+fn instances_come_move_and_go_and_leave_nothing_behind() {
+    let lamp = instance(3, Model::Light { radius: 1.0, intensity: 1.0 });
     let mut viewer = Viewer::new(game(&[]), []);
     let empty = viewer.node_count();
-    viewer.change(|world| world.instances = vec![ball(1), ball(2)]);
-    let node = viewer.scenery.node(2);
-    viewer.change(|world| world.instances = vec![Instance { position: Vec3::X, ..ball(2) }]);
-    assert_eq!((viewer.scenery.node(1), viewer.scenery.node(2)), (None, node));
-    assert_eq!(viewer.mesh(2).global_position().x, 1.0);
+    viewer.change(|world| world.instances = vec![at(1.0, ball(1)), at(2.0, ball(2)), lamp.clone()]);
+    assert_eq!(viewer.drawn(), [(1.0, None), (2.0, None)]);
+    let node = viewer.scenery.node(3).unwrap();
+    viewer.change(|world| world.instances = vec![at(5.0, ball(2)), at(6.0, lamp)]);
+    assert_eq!(viewer.drawn(), [(5.0, None)]);
+    assert_eq!(viewer.scenery.scene().graph[node].global_position().x, 6.0);
 
     viewer.frame.world = None;
     viewer.advance(0.0);
-    assert_eq!(viewer.node_count(), empty);
+    assert_eq!((viewer.node_count(), viewer.drawn().len()), (empty, 0));
     assert!(!*viewer.scenery.scene().enabled);
 }
 
@@ -102,26 +155,26 @@ fn every_shape_is_as_large_as_its_size() {
     let size = Vec3::new(1.0, 3.3, 2.0);
     for shape in [Shape::Sphere, Shape::Box, Shape::Capsule, Shape::Cylinder, Shape::Cone] {
         let viewer = Viewer::new(game(&[]), [instance(1, Model::Shape { shape, size })]);
-        let bounds = viewer.mesh(1).accurate_world_bounding_box(&viewer.scenery.scene().graph);
-        for corner in [bounds.max, -bounds.min] {
-            assert!(
-                Vec3::from(<[f32; 3]>::from(corner)).abs_diff_eq(size / 2.0, 1e-4),
-                "{shape:?}"
-            );
-        }
+        let [bundle] = &viewer.bundles("GBuffer")[..] else { panic!("not one surface") };
+        let mesh = bundle.data.data_ref();
+        let points = mesh.vertex_buffer.iter().map(|vertex| {
+            let point = vertex.read_3_f32(VertexAttributeUsage::Position).unwrap();
+            let point = bundle.instances[0].world_transform.transform_point(&point.into());
+            Vec3::new(point.x, point.y, point.z)
+        });
+        let (low, high) =
+            points.fold((Vec3::MAX, Vec3::MIN), |all, it| (all.0.min(it), all.1.max(it)));
+        assert!(high.abs_diff_eq(size / 2.0, 1e-4) && low.abs_diff_eq(-high, 1e-4), "{shape:?}");
     }
 }
 
 #[test]
-fn a_tint_colours_one_instance_is_shared_by_its_like_and_can_be_taken_off() {
-    let red = |key| Instance { color: Some(RED), ..ball(key) };
-    let mut viewer = Viewer::new(game(&[]), [red(1), red(2), ball(3)]);
-    assert!(viewer.material(1) == viewer.material(2) && viewer.material(1) != viewer.material(3));
-    let material = viewer.material(1).data_ref().clone();
-    let color = material.property_group_ref("properties").unwrap().property_ref("diffuseColor");
-    assert_eq!(color.unwrap().as_color(), Some(fyrox::core::color::Color::RED));
+fn a_tint_colours_one_instance_and_can_be_taken_off() {
+    let mut viewer =
+        Viewer::new(game(&[]), [Instance { color: Some(RED), ..ball(1) }, at(1.0, ball(2))]);
+    assert_eq!(viewer.drawn(), [(0.0, Some(Rgba::RED)), (1.0, None)]);
     viewer.change(|world| world.instances[0].color = None);
-    assert!(viewer.material(1) == viewer.material(3));
+    assert_eq!(viewer.drawn(), [(0.0, None), (1.0, None)]);
 }
 
 #[test]

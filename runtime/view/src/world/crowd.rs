@@ -1,0 +1,86 @@
+//! Shapes and rigid models. They have no nodes, which Fyrox would visit in every pass, and those
+//! that are alike share draw calls.
+
+mod herd;
+mod node;
+
+use std::rc::Rc;
+
+use fyrox::core::pool::Handle;
+use fyrox::graph::SceneGraph;
+use fyrox::scene::graph::Graph;
+use fyrox::scene::mesh::RenderPath;
+use fyrox::scene::mesh::surface::SurfaceResource;
+use fyrox::scene::node::Node;
+use glamx::Mat4;
+use kumpu_frame::Color;
+use rustc_hash::FxHashMap;
+
+use super::pieces::{Piece, Pieces};
+use super::tint::{self, Tints};
+use crate::cache::Cache;
+use herd::Herd;
+use node::{Batch, CrowdNode};
+
+/// Fewer of a kind than this are drawn one by one, which saves the memory of a herd.
+const MANY: usize = 32;
+
+pub struct Crowd {
+    node: Handle<Node>,
+    /// What this frame has so far, in the order in which it came.
+    kinds: Vec<(Pieces, Option<Color>, Vec<Mat4>)>,
+    index: FxHashMap<(*const Piece, Option<Color>), usize>,
+    /// The mesh is kept with its herd, because its address is the key.
+    herds: Cache<u64, (SurfaceResource, Option<Herd>)>,
+}
+
+impl Crowd {
+    pub fn new(graph: &mut Graph) -> Self {
+        let node = graph.add_node(Node::new(CrowdNode::default()));
+        Self { node, kinds: Vec::new(), index: FxHashMap::default(), herds: Cache::new(16) }
+    }
+
+    pub fn add(&mut self, pieces: &Pieces, color: Option<Color>, place: Mat4) {
+        let kind = *self.index.entry((Rc::as_ptr(pieces).cast(), color)).or_insert_with(|| {
+            self.kinds.push((pieces.clone(), color, Vec::new()));
+            self.kinds.len() - 1
+        });
+        self.kinds[kind].2.push(place);
+    }
+
+    /// Shows what was added since the last call, and nothing else.
+    pub fn finish(&mut self, graph: &mut Graph, tints: &mut Tints) {
+        let mut batches = Vec::new();
+        for (pieces, color, places) in std::mem::take(&mut self.kinds) {
+            for piece in pieces.iter() {
+                let material = tints.apply(&piece.material, color);
+                let piece =
+                    Piece { material, path: tint::path(piece.path, color), ..piece.clone() };
+                let places: Vec<_> = places.iter().map(|place| *place * piece.transform).collect();
+                let spheres = places.iter().map(|place| {
+                    let stretch = [place.x_axis, place.y_axis, place.z_axis]
+                        .map(|axis| axis.length_squared());
+                    let stretch = stretch.into_iter().fold(0.0, f32::max).sqrt();
+                    place.transform_point3(piece.center).extend(piece.radius * stretch)
+                });
+                let (spheres, herd) = (spheres.collect(), self.herd(&piece, places.len()));
+                batches.push(Batch { piece, herd, places, spheres });
+            }
+        }
+        self.index.clear();
+        self.herds.sweep();
+        graph[self.node].cast_mut::<CrowdNode>().expect("it is the crowd's").batches = batches;
+    }
+
+    fn herd(&mut self, piece: &Piece, count: usize) -> Option<Herd> {
+        if count < MANY || piece.path != RenderPath::Deferred || !Herd::can_wear(&piece.material) {
+            return None;
+        }
+        let key = piece.mesh.key();
+        match self.herds.get(&key) {
+            Some((_, herd)) => herd,
+            None if self.herds.is_full() => None,
+            None => self.herds.insert(key, (piece.mesh.clone(), Herd::new(&piece.mesh)), 1).1,
+        }
+    }
+}
