@@ -23,7 +23,8 @@ use std::{env, fs};
 
 use fyrox::core::algebra::Vector3;
 use fyrox::event_loop::EventLoop;
-use fyroxed_base::{Editor, Message, StartupData};
+use fyrox::gui::{brush::Brush, style::Style};
+use fyroxed_base::{Editor, Message, StartupData, settings::general::EditorStyle};
 use kumpu_pack::{FOLDERS, Problem};
 
 use crate::game::Game;
@@ -59,6 +60,10 @@ pub fn editor(game: &Path, launcher: Launcher) -> Result<Editor, Problem> {
     let mut editor = Editor::new(Some(startup));
     kumpu_scene::register(&editor.engine.serialization_context);
     editor.engine.resource_manager.add_loader(kumpu_scene::texture_loader());
+    // Pure red cannot be read on the dark theme.
+    editor.styles[&EditorStyle::Dark]
+        .data_ref()
+        .set(Style::BRUSH_ERROR, Brush::solid(255, 130, 120));
     editor.user_project_name = format!(" - {} -", game.version().manifest().name);
     {
         // Fyrox writes a .meta file beside everything that it finds under the registry's folder.

@@ -9,8 +9,6 @@ local behaviour = {
 
 function behaviour.tick(game, self, dt) end
 
-function behaviour.contact(game, self, other)
-  self.state.touches = self.state.touches + 1
-end
+function behaviour.contact(game, self, other) self.state.touches = self.state.touches + 1 end
 
 return behaviour

@@ -74,6 +74,10 @@ impl Play {
         self.wanted = Some(scene.into());
     }
 
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
     pub fn stop(&mut self, editor: &Editor) {
         self.show(editor, None);
     }

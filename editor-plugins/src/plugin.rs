@@ -73,7 +73,7 @@ impl EditorPlugin for Kumpu {
 
     /// The editor sleeps between the author's actions unless a plugin says this.
     fn is_in_preview_mode(&self, _: &Editor) -> bool {
-        self.settling > 0
+        self.settling > 0 || self.play.is_running()
     }
 
     fn on_exit(&mut self, editor: &mut Editor) {

@@ -16,6 +16,10 @@ use serde_json::Value;
 /// How long a process may take over its goodbyes.
 const GRACE: Duration = Duration::from_secs(3);
 
+const HOST: &str = "Host";
+/// Small enough to see several windows at once.
+const SHARED_SCREEN: &str = "680x420";
+
 /// How Play starts the game.
 #[derive(Clone, Debug)]
 pub struct Launcher {
@@ -51,7 +55,7 @@ impl Match {
         let Setup { scene, guests, bots, .. } = &crew.setup;
         let (seats, bots) = ((1 + guests + bots).to_string(), bots.to_string());
         let host = ["host", ".", "--port", "0", "--override-scene", scene];
-        crew.spawn("Host", &[&host[..], &["--start", &seats, "--bots", &bots]].concat())?;
+        crew.spawn(HOST, &[&host[..], &["--start", &seats, "--bots", &bots]].concat())?;
         Log::info(format!("Playing {scene}."));
         Ok(Self(crew))
     }
@@ -85,6 +89,9 @@ impl Crew {
         let Some(children) = children.as_mut() else { return Ok(()) };
         let mut command = Command::new(&self.launcher.program);
         command.args(args).args(["--name", name, "--json", "--end-with-stdin"]);
+        if self.setup.guests > 0 {
+            command.args(["--size", SHARED_SCREEN]);
+        }
         if let Some(address) = self.launcher.bind {
             command.arg("--bind").arg(address.to_string());
         }
@@ -104,6 +111,9 @@ impl Crew {
         match text("event") {
             "listening" => self.seat_guests(event["port"].as_u64().unwrap_or(0) as u16),
             "print" => Log::info(format!("{who}: {}", text("text"))),
+            what @ ("joined" | "left") if who == HOST => {
+                Log::info(format!("{} {what}.", text("name")))
+            }
             "reloaded" => Log::info(format!("{who}: reloaded.")),
             "error" => Log::err(format!("{who}: {}", text("message"))),
             "script_error" => {

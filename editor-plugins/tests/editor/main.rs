@@ -1,0 +1,4 @@
+mod authoring;
+mod driver;
+mod games;
+mod resaving;
