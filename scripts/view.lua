@@ -7,7 +7,11 @@ local CAMERA_HEIGHT = 19
 local BALL_RADIUS = 0.8
 local ZONE_PICTURE_RADIUS = 4 -- as it is in scenes/hill.rgs
 local NUDGE, NUDGE_PAUSE = 0.3, 0.2 -- a held key or stick is a run of small swipes
-local YELLOW = "#ffe83d"
+-- A disc of the Blast has a rim, or it would not show against the zone.
+local DISC = {
+  { size = vec(0.7, 0.2, 0.7), color = "#ffee33" },
+  { size = vec(0.88, 0.1, 0.88), color = "#ff7a1f" },
+}
 
 ---@type View
 local view = {
@@ -108,13 +112,15 @@ function view.on.blast(game, at)
   for disc = 1, discs do
     local angle, outer = disc / discs * 2 * math.pi, disc % 2 == 0
     local speed = game.state.blast_reach / seconds * (outer and 1 or 0.65)
-    game:effect({
-      shape = "cylinder",
-      size = vec(0.8, 0.1, 0.8),
-      color = YELLOW,
-      velocity = vec(math.sin(angle), 0, math.cos(angle)) * speed,
-      grow = outer and 2 or 1,
-    }, at, seconds)
+    for _, layer in ipairs(DISC) do
+      game:effect({
+        shape = "cylinder",
+        size = layer.size,
+        color = layer.color,
+        velocity = vec(math.sin(angle), 0, math.cos(angle)) * speed,
+        grow = outer and 2 or 1,
+      }, at, seconds)
+    end
   end
   game:sound("assets/sounds/blast.ogg")
   game.camera:shake(0.25)
