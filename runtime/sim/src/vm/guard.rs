@@ -36,7 +36,7 @@ pub(crate) struct Guard {
 }
 
 pub(crate) struct Failure {
-    error: mlua::Error,
+    error: Box<mlua::Error>,
     /// Whether it ran out of time or memory.
     spent: bool,
     miss: Option<Problem>,
@@ -119,7 +119,7 @@ impl Guard {
             if full {
                 let _ = lua.gc_collect();
             }
-            Failure { error, spent: late || full, miss: self.miss.take() }
+            Failure { error: Box::new(error), spent: late || full, miss: self.miss.take() }
         })
     }
 

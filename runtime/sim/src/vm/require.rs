@@ -16,10 +16,13 @@ use crate::schema::kumpu_module;
 /// Bytes of bytecode that a thread remembers.
 const MAX_COMPILED: usize = 16 << 20;
 
+/// By the hash of their source.
+type Bytecodes = FxHashMap<Hash, Rc<[u8]>>;
+
 thread_local! {
     /// A reload changes a file or two, and each bot has a VM of its own, so most scripts have
     /// been compiled before.
-    static COMPILED: RefCell<(FxHashMap<Hash, Rc<[u8]>>, usize)> = RefCell::default();
+    static COMPILED: RefCell<(Bytecodes, usize)> = RefCell::default();
 }
 
 struct Scripts {
