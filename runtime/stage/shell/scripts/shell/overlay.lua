@@ -184,7 +184,8 @@ local function rewind(shell)
   return ui.row(row)
 end
 
-local TABS = { { "Log", log }, { "State", state }, { "Time", time }, { "Network", network } }
+local TABS = { "Log", "State", "Time", "Network" }
+local BODIES = { log, state, time, network }
 
 ---@type ShellScreen
 return function(shell)
@@ -197,14 +198,14 @@ return function(shell)
   local tabs = { width = "fill" }
   for index, tab in ipairs(TABS) do
     tabs[index] = ui.button({
-      tab[1],
+      tab,
       width = "fill",
       padding = 9,
       background = index == memory.tab and "#3565a8" or "#2a3550",
       press = function() memory.tab = index end,
     })
   end
-  local name, body = unpack(TABS[memory.tab])
+  local name, body = TABS[memory.tab], BODIES[memory.tab]
   local panel = ui.column({
     width = 360,
     padding = 10,

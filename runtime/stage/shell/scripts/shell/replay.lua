@@ -32,27 +32,24 @@ return function(shell)
     gap = 8,
     background = parts.PAPER,
     theme = { radius = 16 },
-    parts.key(
-      "skip_back",
-      52,
-      {
-        id = "Skip back",
-        background = parts.WELL,
-        key = { "left", "pad_left" },
-        press = skip(-SKIP),
-      }
-    ),
+    parts.key("skip_back", 52, {
+      id = "Skip back",
+      background = parts.WELL,
+      key = { "left", "pad_left" },
+      press = skip(-SKIP),
+    }),
     parts.key(still and "play" or "pause", 52, {
       id = "Play or pause",
       background = parts.GREEN,
       key = { "space", "pad_a" },
       press = play_or_pause,
     }),
-    parts.key(
-      "skip_on",
-      52,
-      { id = "Skip on", background = parts.WELL, key = { "right", "pad_right" }, press = skip(SKIP) }
-    ),
+    parts.key("skip_on", 52, {
+      id = "Skip on",
+      background = parts.WELL,
+      key = { "right", "pad_right" },
+      press = skip(SKIP),
+    }),
     ui.slider({
       id = "Position",
       width = "fill",

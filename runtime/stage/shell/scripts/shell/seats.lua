@@ -121,7 +121,7 @@ end
 ---@return Widget
 function seats.layout(shell, lobby, last)
   local width = parts.is_tall(shell) and 564 or math.min(520, shell.screen.width / 2 - 27)
-  local code, card = seats.code(lobby, width), seats.card(shell, lobby)
+  local code, card = not shell.replay and seats.code(lobby, width), seats.card(shell, lobby)
   local tools = seats.tools(shell, lobby)
   if parts.is_tall(shell) then
     return ui.column({ width = width, height = "fill", code, card, tools, last })
