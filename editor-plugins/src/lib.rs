@@ -51,6 +51,8 @@ pub fn editor(game: &Path, launcher: Launcher) -> Result<Editor, Problem> {
     env::set_current_dir(game).map_err(not_a_folder)?;
     let folder = env::current_dir().map_err(not_a_folder)?;
     let game = Game::watch(&folder)?;
+    // Saving anywhere else would leave a file out of the game.
+    FOLDERS.iter().try_for_each(fs::create_dir_all).map_err(not_a_folder)?;
     let scene = game.first_scene()?.map(PathBuf::from);
     let elsewhere = fs::read_dir(&folder).map_err(not_a_folder)?.flatten().map(|e| e.file_name());
     let elsewhere: Vec<_> = elsewhere.filter(|name| !FOLDERS.iter().any(|f| name == f)).collect();

@@ -116,6 +116,7 @@ fn missing_script(
     (!exists).then(|| format!("its behaviour's script, {path}, is missing"))
 }
 
+#[expect(clippy::mutable_key_type, reason = "Fyrox hashes a resource by its address")]
 fn used_files(node: &Node) -> impl Iterator<Item = UntypedResource> + use<> {
     let mut used = FxHashSet::default();
     node.as_reflect(&mut |node| collect_used_resources(node, &mut used));

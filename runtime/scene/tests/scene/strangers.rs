@@ -1,9 +1,9 @@
 //! Files that no editor wrote.
 
-use fyrox::graph::SceneGraph;
+use fyrox::graph::{SceneGraph, constructor::VariantResult};
 use fyrox::resource::model::Model;
-use fyrox::scene::Scene;
-use kumpu_scene::validate;
+use fyrox::scene::{Scene, node::constructor::new_node_constructor_container};
+use kumpu_scene::{Parts, validate};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
@@ -61,6 +61,25 @@ fn what_would_crash_fyrox_is_refused_with_its_line() {
         let problem = validate(MAIN, good.replacen(from, to, 1).as_bytes()).unwrap_err();
         assert!(problem.message.contains(expected) && problem.line.is_some(), "{problem}");
     }
+}
+
+#[test]
+fn everything_in_the_editors_create_menu_passes_and_can_be_drawn() {
+    let mut scene = Scene::new();
+    for kind in new_node_constructor_container().map().values() {
+        for variant in &kind.variants {
+            if let VariantResult::Owned(node) = (variant.constructor)(&mut scene.graph) {
+                scene.graph.add_node(node);
+            }
+        }
+    }
+    assert!(scene.graph.node_count() > 25);
+    assert_eq!(validate(MAIN, &visit(&mut scene).save_binary_to_vec().unwrap()), Ok(()));
+    let mut game = Game::with(&mut scene);
+    assert!(game.level(MAIN).nodes.iter().any(|node| node.body.is_some()));
+    let mut drawn = empty();
+    Parts::new(game.load(MAIN)).copy_all(&mut drawn.graph);
+    assert_eq!(drawn.graph.node_count(), scene.graph.node_count() + 2);
 }
 
 #[test]
