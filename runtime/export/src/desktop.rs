@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use editpe::constants::IMAGE_SUBSYSTEM_WINDOWS_GUI;
-use kumpu_pack::{EXPORTED_PACK, write_atomically};
+use kumpu_pack::{EXPORTED_PACK, MANIFEST, write_atomically};
 
 use crate::icon::Icon;
 use crate::names::{file_name, xml};
@@ -69,7 +69,9 @@ impl<'a> Folder<'a> {
     fn with_pack(export: &Export, path: &'a Path, within: &str) -> Result<Self, Error> {
         let pack = format!("{within}{EXPORTED_PACK}");
         let is_empty = path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-        if path.exists() && !is_empty && !path.join(&pack).is_file() {
+        // A game's own folder may well hold a pack of that name.
+        let is_export = path.join(&pack).is_file() && !path.join(MANIFEST).exists();
+        if path.exists() && !is_empty && !is_export {
             return Err(Error::Occupied { path: path.into(), wanted: "a new or empty folder" });
         }
         let folder = Self(path);

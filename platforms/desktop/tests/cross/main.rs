@@ -74,7 +74,7 @@ fn a_killed_guest_costs_the_others_nothing_on_a_windows_host() {
     killed.next_where("state", players_are(3));
     drop(killed);
     let before = presses(&other.next_where("state", players_are(3)), "Guest");
-    // All this while the host sends to a closed port, which Windows reports on its next read.
+    // All this while the host sends to a closed port, which may make its next read fail.
     other.next_where("state", |state| presses(state, "Guest") > before + 300);
     host.close_input();
     host.summary();

@@ -47,9 +47,9 @@ fn an_exported_game_plays_in_an_empty_folder_with_the_checkout_out_of_reach() {
     command.args(["--size", "640x360", "--state-every", "30", "--widgets", "../widgets.json"]);
     command.env_clear().env("PATH", "/usr/bin:/bin").env("HOME", device.data());
     let mut game = Process::spawn(command.env("DISPLAY", &display.name));
-    let shows_a_button =
+    let shows_the_game =
         || fs::read_to_string(device.beside("widgets.json")).is_ok_and(|it| it.contains("Blast"));
-    game.next_where("state", |state| players_are(2)(state) && shows_a_button());
+    game.next_where("state", |state| players_are(2)(state) && shows_the_game());
     display.run("xdotool", &["search", "--name", "King of the Hill"]);
     game.stop();
     assert!(game.all("script_error").is_empty(), "{:?}", game.all("script_error"));
@@ -127,6 +127,7 @@ fn any_name_makes_a_program_inside_the_folder() {
 #[test]
 fn an_export_overwrites_nothing_of_the_authors() {
     let device = with_stand_ins();
+    device.run("pack --out game.kumpu").succeeds();
     let before = files_under(&device.folder());
     for out in [".", "scripts", "game.toml"] {
         for platform in ["linux", "android"] {
