@@ -3,6 +3,7 @@ local kumpu = require("kumpu")
 local robot = require("robot")
 
 local PACE = 0.7 -- of a person's speed
+local SLIP = 1.1 -- metres that its aim may be off
 local KEEP_AWAY = 5 -- metres from a rival that it can see
 
 ---@type Bot
@@ -36,7 +37,7 @@ function bot.input(game, me)
   local hurt = me.hearts == 1
   if game.time >= memory.think_at then
     memory.think_at = game.time + 0.5 + math.random() * 0.5
-    memory.trigger_held = math.random() < 0.5
+    memory.trigger_held = math.random() < 0.4
     memory.route = hurt and route_to(game, body, "pickup")
       or route_to(game, body, "robot")
       or route_to(game, body, "pickup")
@@ -49,12 +50,13 @@ function bot.input(game, me)
     and vector.magnitude(target.position - body.position) < KEEP_AWAY
   local way = memory.route[1] and (memory.route[1] - body.position) * vec(1, 0, 1) or vector.zero
   if vector.magnitude(way) < 0.3 then table.remove(memory.route, 1) end
+  local slip = vec(math.sin(game.time * 3), 0, math.cos(game.time * 2)) * SLIP
   return {
     move = close and vector.zero or vector.normalize(way) * PACE,
     jump = close and math.random() < 0.01 or false,
     shoot = target ~= nil and memory.trigger_held,
-    -- It does not lead its shots, so a player who keeps running is hard to hit.
-    aim = target and vector.normalize(target.position - body.position),
+    -- Its aim wanders and never leads, so a player who keeps running is hard to hit.
+    aim = target and vector.normalize(target.position + slip - body.position),
   }
 end
 

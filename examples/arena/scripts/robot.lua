@@ -4,7 +4,7 @@
 local RUN, JUMP, GRAVITY = 6.5, 9, 24
 local SHOT_SPEED, SHOT_PAUSE = 16, 0.45
 local SINGLE, TRIPLE = { 0 }, { -0.2, 0, 0.2 } -- how far to the side each shot of a volley veers
-local SIGHT = 14 -- metres
+local SIGHT = 10 -- metres
 local UP = vec(0, 1, 0)
 
 local robot = {}

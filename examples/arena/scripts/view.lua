@@ -1,7 +1,7 @@
 local hud = require("hud")
 local robot = require("robot")
 
-local CAMERA_PITCH, CAMERA_DISTANCE = 0.65, 12
+local CAMERA_PITCH, CAMERA_DISTANCE = 0.8, 14
 
 ---@type View
 local view = { state = { focus = vector.zero }, on = {} }
@@ -28,10 +28,12 @@ end
 
 function view.update(game, dt)
   local camera, memory, body = game.camera, game.memory, game.me.body
-  if body then memory.focus = vector.lerp(memory.focus, body.position, math.min(8 * dt, 1)) end
+  if body and body.position.y > 0 then -- it does not follow a fall
+    memory.focus = vector.lerp(memory.focus, body.position, math.min(8 * dt, 1))
+  end
   camera:turn(game.controls.look)
   camera.pitch = CAMERA_PITCH
-  camera:follow(memory.focus + vec(0, 1, 0), CAMERA_DISTANCE)
+  camera:follow(memory.focus + vec(0, 0.5, 0), CAMERA_DISTANCE)
 
   for _, pickup in ipairs(game:tagged("pickup")) do
     local visual = game:visual(pickup)

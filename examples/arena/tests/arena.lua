@@ -154,6 +154,18 @@ test.case("the ferry carries a guest to the star, which gives three shots", func
   test.equal(shots(guest), 3)
 end)
 
+test.case("the fort's lift takes a robot up to the star", function(match)
+  match:edit("game.toml", "garden", "fort")
+  match:start()
+  walk(match, match.host, 0, -5)
+  match:run_until(function() return entity(match, "lift").position.y > 3 end)
+  match:run_until(function() return entity(match, "lift").position.y < 0 end)
+  walk(match, match.host, 0, -2.4)
+  match:run_until(function() return entity(match, "lift").position.y > 3.3 end)
+  walk(match, match.host, 0, 2)
+  test.equal(#match.host:events("pickup"), 1)
+end)
+
 test.case("a fall is a knockout that nobody scores", function(match)
   match:start()
   match.host:input({ move = vec(0, 0, -1) })

@@ -5,23 +5,27 @@ local GOAL_LINE = 15
 local PACE = 0.75 -- of a person's speed
 
 ---@type Bot
-local bot = { state = { aim = 0, aim_until = 0 } }
+local bot = { state = { whim = 0, whim_until = 0 } }
 
 ---@param v Vector
 ---@return Vector
 local function flat(v) return vec(v.x, 0, v.z) end
 
----How many team-mates are nearer the ball.
+---Zero for the one who is nearest the ball, and 1, 2 or 3 for the others by seat.
 ---@param game SeatGame
 ---@param me Player
 ---@return integer
-local function rank(game, me)
-  local ball, nearer = game.state.ball.position, 0
-  local distance = vector.magnitude(me.body.position - ball)
-  for _, mate in ipairs(teams.members(game, me.team)) do
-    if vector.magnitude(mate.body.position - ball) < distance then nearer = nearer + 1 end
+local function role(game, me)
+  local team, ball = teams.members(game, me.team), game.state.ball.position
+  local nearest, least = 1, math.huge
+  for index, mate in ipairs(team) do
+    local distance = vector.magnitude(mate.body.position - ball)
+    if distance < least then
+      nearest, least = index, distance
+    end
   end
-  return nearer
+  table.remove(team, nearest)
+  return table.find(team, me) or 0
 end
 
 function bot.input(game, me)
@@ -29,35 +33,28 @@ function bot.input(game, me)
   local memory, side = game.memory, teams[me.team].side
   local here, ball = flat(me.body.position), flat(game.state.ball.position)
 
-  local place = rank(game, me)
-  if place > 0 then
-    local post = vector.lerp(vec(side * GOAL_LINE, 0, 0), ball, 0.2 * place)
-    return {
-      move = vector.magnitude(post - here) > 0.7 and vector.normalize(post - here) * PACE or nil,
-    }
+  -- A whim that changes now and then makes it miss some shots and let some in.
+  if game.time >= memory.whim_until then
+    memory.whim, memory.whim_until = math.random() * 2 - 1, game.time + 1 + math.random() * 2
   end
 
-  -- A new aim now and then makes it miss sometimes, and ends a shoving match between two bots.
-  if game.time >= memory.aim_until then
-    memory.aim, memory.aim_until = math.random() * 10 - 5, game.time + 0.5 + math.random()
+  local place = role(game, me)
+  if place > 0 then
+    local post = vector.lerp(vec(side * GOAL_LINE, 0, memory.whim * 7), ball, 0.3 * place)
+    local arrived = vector.magnitude(post - here) < 0.7
+    return { move = arrived and vector.zero or vector.normalize(post - here) * PACE * 0.6 }
   end
-  local shot = vector.normalize(vec(-side * GOAL_LINE, 0, memory.aim) - ball)
+
+  local shot = vector.normalize(vec(-side * GOAL_LINE, 0, memory.whim * 3) - ball)
   local to_ball = vector.normalize(ball - here)
   local behind = vector.dot(to_ball, shot)
-  if behind > 0.7 then
-    return {
-      move = to_ball * PACE,
-      kick = vector.magnitude(ball - here) < 1.6 and math.random() < 0.1,
-    }
-  end
+  if behind > 0.85 then return { move = to_ball * PACE, kick = math.random() < 0.15 } end
 
-  -- It runs round the ball, so as not to push it the wrong way.
+  -- It runs round the ball so as not to push it the wrong way, and prods one that is stuck.
   local sideways = vector.normalize(shot * behind - to_ball)
   local spot = ball - shot * 1.6 + sideways * (behind < 0 and 1.6 or 0)
-  return {
-    move = vector.normalize(spot - here) * PACE,
-    kick = math.random() < 0.01 and behind > -0.3,
-  }
+  local stuck = vector.magnitude(game.state.ball.velocity) < 1
+  return { move = vector.normalize(spot - here) * PACE, kick = stuck and math.random() < 0.03 }
 end
 
 return bot

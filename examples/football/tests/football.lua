@@ -52,6 +52,18 @@ test.case("a kick needs the ball in reach, and both screens see where it stops",
   test.near(guest:game().state.ball.position, state(match).ball.position, 0.05)
 end)
 
+test.case("a guest sees its own kick before the host does", function(match)
+  local guest = match:join("Guest", { lag = 300, loss = 0 })
+  match:start()
+  await(match, "playing")
+  guest:input({ move = vec(0.2, 0, 0) })
+  match:run_until(function() return guest:game().me.body.position.x > -1.6 end)
+  guest:input({ kick = true })
+  match:run(0.1)
+  assert(guest:game().state.ball.position.x > 0.5)
+  test.near(state(match).ball.position.x, 0)
+end)
+
 test.case("a goal counts once, for its scorer, and starts a new round", function(match)
   match:start()
   score(match, match.host, -1)
