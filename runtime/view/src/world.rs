@@ -149,6 +149,12 @@ impl Scenery {
 
     fn show_world(&mut self, world: Option<&World>, dt: f32) {
         let scene = &mut self.engine.scenes[self.cast.scene];
+        let size = match &self.engine.graphics_context {
+            GraphicsContext::Initialized(graphics) => {
+                <[f32; 2]>::from(graphics.renderer.get_frame_bounds()).into()
+            }
+            GraphicsContext::Uninitialized(_) => Vec2::new(1280.0, 720.0),
+        };
         let was_shown = scene.enabled.set_value_silent(world.is_some());
         let sky = |scene: &Scene| scene.skybox_ref().and_then(|skybox| skybox.cubemap());
         let sky_before = sky(scene);
@@ -158,16 +164,15 @@ impl Scenery {
             let authored =
                 world.scene.as_ref().and_then(|path| self.models.get(files, path, problems));
             self.cast.setting.update(scene, world, authored.as_deref(), self.overscan);
-            let mut stock = Stock { files, models: &mut self.models, problems };
+            let eye = (world.camera.position, size.y / 2.0 / (world.camera.fov / 2.0).tan());
+            let mut stock = Stock { files, models: &mut self.models, problems, eye };
             self.cast.instances.update(&mut scene.graph, world, &mut stock, dt);
         } else if was_shown {
             self.cast.instances.clear(&mut scene.graph);
             self.models.clear();
         }
 
-        let mut size = Vec2::ONE;
         if let GraphicsContext::Initialized(graphics) = &mut self.engine.graphics_context {
-            size = <[f32; 2]>::from(graphics.renderer.get_frame_bounds()).into();
             graphics.renderer.update_caches(&self.engine.resource_manager, dt);
             if sky(scene) != sky_before {
                 // Fyrox works out the light of a sky only when it makes its buffers for a scene.

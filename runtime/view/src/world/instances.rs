@@ -23,7 +23,7 @@ use super::crowd::Crowd;
 use super::models::{Loaded, Models};
 use super::particles::{self, Authored, Emitter};
 use super::pieces::Pieces;
-use super::shapes::Shapes;
+use super::shapes::{Details, Shapes};
 use super::tint::{Tints, Untinted};
 use crate::convert;
 use crate::picture::Pictures;
@@ -34,7 +34,8 @@ use crate::problems::Problems;
 enum Recipe {
     #[default]
     Nothing,
-    /// It needs none: the crowd draws it.
+    /// These two need none: the crowd draws them.
+    Shape(Rc<Details>),
     Rigid(Pieces),
     Copy(Rc<Loaded>, Option<NodeId>),
     Light,
@@ -45,6 +46,7 @@ impl PartialEq for Recipe {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Nothing, Self::Nothing) | (Self::Light, Self::Light) => true,
+            (Self::Shape(a), Self::Shape(b)) => Rc::ptr_eq(a, b),
             (Self::Rigid(a), Self::Rigid(b)) => Rc::ptr_eq(a, b),
             (Self::Copy(a, part), Self::Copy(b, other)) => Rc::ptr_eq(a, b) && part == other,
             (Self::Particles(a), Self::Particles(b)) => a == b,
@@ -72,6 +74,8 @@ pub struct Stock<'a> {
     pub files: &'a Version,
     pub models: &'a mut Models,
     pub problems: &'a mut Problems,
+    /// Where the camera is, and how many pixels a metre covers at one metre from it.
+    pub eye: (Vec3, f32),
 }
 
 pub struct Instances {
@@ -157,10 +161,18 @@ impl Instances {
                 (shown.applied, shown.untinted, shown.animator) = (None, None, None);
             }
         }
-        if let Recipe::Rigid(pieces) = &shown.recipe {
-            let size = if let Model::Shape { size, .. } = new.model { size } else { Vec3::ONE };
-            let place =
-                Mat4::from_scale_rotation_translation(new.scale * size, new.rotation, new.position);
+        let rigid = match (&shown.recipe, &new.model) {
+            (Recipe::Shape(details), Model::Shape { size, .. }) => {
+                let ((eye, pixels), size) = (stock.eye, new.scale * *size);
+                let radius = size.abs().max_element() / 2.0;
+                let distance = (new.position.distance(eye) - radius).max(0.01);
+                Some((details.at(radius * pixels / distance), size))
+            }
+            (Recipe::Rigid(pieces), _) => Some((pieces, new.scale)),
+            _ => None,
+        };
+        if let Some((pieces, scale)) = rigid {
+            let place = Mat4::from_scale_rotation_translation(scale, new.rotation, new.position);
             self.crowd.add(pieces, new.color, place);
             if let Some((path, clip)) = path(&new.model).zip(new.animation.as_ref()) {
                 stock.problems.report(stock.files, path, animation::no_such_clip(&clip.name, &[]));
@@ -197,7 +209,7 @@ impl Instances {
     }
 
     fn recipe(&mut self, graph: &mut Graph, model: &Model, stock: &mut Stock) -> Recipe {
-        let Stock { files, models, problems } = stock;
+        let Stock { files, models, problems, .. } = stock;
         let mut copy = |path, part| match models.get(files, path, problems) {
             Some(loaded) => {
                 loaded.pieces(part, graph).map_or(Recipe::Copy(loaded, part), Recipe::Rigid)
@@ -205,7 +217,7 @@ impl Instances {
             None => Recipe::Nothing,
         };
         match model {
-            Model::Shape { shape, size } => Recipe::Rigid(self.shapes.get(*shape, *size)),
+            Model::Shape { shape, size } => Recipe::Shape(self.shapes.get(*shape, *size)),
             Model::Node { scene, node } => copy(scene, Some(*node)),
             Model::File(path) => copy(path, None),
             Model::Light { .. } => Recipe::Light,
@@ -218,7 +230,7 @@ impl Instances {
 
     fn build(&mut self, graph: &mut Graph, recipe: &Recipe, model: &Model) -> Handle<Node> {
         match recipe {
-            Recipe::Nothing | Recipe::Rigid(_) => Handle::NONE,
+            Recipe::Nothing | Recipe::Shape(_) | Recipe::Rigid(_) => Handle::NONE,
             Recipe::Copy(loaded, part) => {
                 let Some(root) = loaded.copy(*part, graph) else { return Handle::NONE };
                 self.authored.adopt(graph, root);

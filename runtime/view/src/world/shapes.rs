@@ -1,6 +1,7 @@
 //! Meshes for plain shapes. Each fills a cube of one metre.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
+use std::rc::Rc;
 
 use fyrox::core::algebra::{Matrix4, Vector2};
 use fyrox::core::math::TriangleDefinition;
@@ -15,8 +16,9 @@ use rustc_hash::FxHashMap;
 use super::pieces::{Piece, Pieces};
 use crate::convert;
 
-const SIDES: u32 = 32;
-const STEPS_IN_A_QUARTER: i32 = 8;
+/// How many sides a round shape has, by the radius in pixels up to which its outline is then within
+/// a quarter of a pixel of a circle.
+const DETAILS: [(u32, f32); 3] = [(8, 3.2), (16, 13.0), (32, f32::INFINITY)];
 /// Meshes are shared by shapes whose proportions differ by less than this part of an octave.
 const PROPORTIONS: f32 = 8.0;
 
@@ -40,23 +42,24 @@ impl Form {
         (f32::from(self.1) / PROPORTIONS).exp2()
     }
 
-    fn mesh(self) -> SurfaceData {
+    fn mesh(self, sides: u32) -> SurfaceData {
+        let quarter = sides as i32 / 4;
         let (height, top) = (self.height(), self.height() / 2.0);
         let arc = |steps: std::ops::RangeInclusive<i32>| {
-            steps.map(|step| Vec2::from_angle(FRAC_PI_2 * step as f32 / STEPS_IN_A_QUARTER as f32))
+            steps.map(|step| Vec2::from_angle(FRAC_PI_2 * step as f32 / quarter as f32))
         };
         let (center, rim) = (Vec2::new(0.0, -top), Vec2::new(0.5, -top));
         let floor = [(center, Vec2::NEG_Y), (rim, Vec2::NEG_Y)];
         let outline: Vec<_> = match self.0 {
             Shape::Box => return SurfaceData::make_cube(Matrix4::identity()),
-            Shape::Sphere => arc(-STEPS_IN_A_QUARTER..=STEPS_IN_A_QUARTER)
+            Shape::Sphere => arc(-quarter..=quarter)
                 .map(|way| (way * Vec2::new(0.5, top), way * Vec2::new(height, 1.0)))
                 .collect(),
             Shape::Capsule => {
                 let end =
                     |side: f32| move |way: Vec2| (way / 2.0 + Vec2::Y * side * (top - 0.5), way);
-                let lower = arc(-STEPS_IN_A_QUARTER..=0).map(end(-1.0));
-                lower.chain(arc(0..=STEPS_IN_A_QUARTER).map(end(1.0))).collect()
+                let lower = arc(-quarter..=0).map(end(-1.0));
+                lower.chain(arc(0..=quarter).map(end(1.0))).collect()
             }
             Shape::Cylinder => {
                 let edge = Vec2::new(0.5, top);
@@ -68,16 +71,16 @@ impl Form {
                 floor.into_iter().chain([(rim, slope), (-center, slope)]).collect()
             }
         };
-        lathe(&outline)
+        lathe(&outline, sides)
     }
 }
 
 /// Turns an outline of points and normals, from the bottom up, about the Y axis.
-fn lathe(outline: &[(Vec2, Vec2)]) -> SurfaceData {
+fn lathe(outline: &[(Vec2, Vec2)], sides: u32) -> SurfaceData {
     let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
     for (ring, &(point, normal)) in outline.iter().enumerate() {
-        for side in 0..SIDES {
-            let turn = Vec2::from_angle(TAU * side as f32 / SIDES as f32);
+        for side in 0..sides {
+            let turn = Vec2::from_angle(TAU * side as f32 / sides as f32);
             let turned = |flat: Vec2| Vec3::new(flat.x * turn.x, flat.y, flat.x * turn.y);
             vertices.push(StaticVertex {
                 position: convert::vector(turned(point)),
@@ -86,9 +89,9 @@ fn lathe(outline: &[(Vec2, Vec2)]) -> SurfaceData {
                 tex_coord: Vector2::zeros(),
             });
             if ring > 0 {
-                let [a, b] = [side, (side + 1) % SIDES].map(|side| ring as u32 * SIDES + side);
+                let [a, b] = [side, (side + 1) % sides].map(|side| ring as u32 * sides + side);
                 triangles
-                    .extend([[a - SIDES, a, b], [a - SIDES, b, b - SIDES]].map(TriangleDefinition));
+                    .extend([[a - sides, a, b], [a - sides, b, b - sides]].map(TriangleDefinition));
             }
         }
     }
@@ -96,9 +99,19 @@ fn lathe(outline: &[(Vec2, Vec2)]) -> SurfaceData {
     SurfaceData::new(vertices, TriangleBuffer::new(triangles))
 }
 
+/// A shape in each of [`DETAILS`].
+pub struct Details([Pieces; 3]);
+
+impl Details {
+    /// The plainest that looks round at a radius in pixels.
+    pub fn at(&self, radius: f32) -> &Pieces {
+        &self.0[DETAILS.iter().filter(|(_, largest)| radius > *largest).count()]
+    }
+}
+
 pub struct Shapes {
     material: MaterialResource,
-    made: FxHashMap<Form, Pieces>,
+    made: FxHashMap<Form, Rc<Details>>,
 }
 
 impl Default for Shapes {
@@ -109,13 +122,13 @@ impl Default for Shapes {
 }
 
 impl Shapes {
-    pub fn get(&mut self, shape: Shape, size: Vec3) -> Pieces {
+    pub fn get(&mut self, shape: Shape, size: Vec3) -> Rc<Details> {
         let form = Form::new(shape, size);
-        let make = || {
-            let mesh = SurfaceResource::new_embedded(form.mesh());
+        let make = |(sides, _)| {
+            let mesh = SurfaceResource::new_embedded(form.mesh(sides));
             let to_cube = Mat4::from_scale(Vec3::new(1.0, 1.0 / form.height(), 1.0));
             Piece::new(mesh, self.material.clone(), to_cube).into_iter().collect()
         };
-        self.made.entry(form).or_insert_with(make).clone()
+        self.made.entry(form).or_insert_with(|| Rc::new(Details(DETAILS.map(make)))).clone()
     }
 }

@@ -9,9 +9,20 @@ fn ten_thousand_balls_are_all_drawn_in_a_hundred_calls_with_no_nodes() {
     let viewer = Viewer::new(game(&[]), (0..10_000).map(|key| at(x(key), ball(key))));
     assert!(viewer.drawn().into_iter().map(|(x, _)| x).eq((0..10_000).map(x)));
     for pass in ["GBuffer", "DirectionalShadow"] {
-        assert!((1..=100).contains(&viewer.bundles(pass)[0].instances.len()));
+        let calls: usize = viewer.bundles(pass).iter().map(|bundle| bundle.instances.len()).sum();
+        assert!((1..=100).contains(&calls));
     }
     assert!(viewer.node_count() < 10);
+}
+
+#[test]
+fn a_ball_has_fewer_triangles_the_smaller_it_looks() {
+    let triangles = [5.0, 20.0, 90.0].map(|x| {
+        let viewer =
+            Viewer::new(game(&[]), [Instance { scale: Vec3::splat(0.5), ..at(x, ball(1)) }]);
+        viewer.bundles("GBuffer")[0].data.data_ref().geometry_buffer.len()
+    });
+    assert_eq!(triangles, [1024, 256, 64]);
 }
 
 #[test]
