@@ -81,7 +81,7 @@ local function results(game)
     end
     table.insert(
       scorers,
-      ui.row({ ui.text({ player.name, color = teams[player.team].color }), balls })
+      ui.row({ ui.text({ player.name, wrap = false, color = teams[player.team].color }), balls })
     )
   end
   return ui.column({
@@ -89,7 +89,7 @@ local function results(game)
     padding = 28,
     background = PANEL,
     ui.text({ teams[game.state.scored].title .. " wins!", size = 56 }),
-    ui.column({ gap = 0, scorers }),
+    ui.grid({ columns = 2, scorers }),
     ui.row({
       ui.button({ "Play again", press = function() game:call("again") end }),
       ui.button({ "Exit", press = function() game:leave() end }),
