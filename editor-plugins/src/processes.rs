@@ -108,18 +108,18 @@ impl Crew {
     fn report(self: &Arc<Self>, who: &str, line: &str) {
         let event: Value = serde_json::from_str(line).unwrap_or_default();
         let text = |field: &str| event[field].as_str().unwrap_or_default();
+        let line = event["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default();
+        let place = format!("{who}: {}{line}", text("file"));
         match text("event") {
             "listening" => self.seat_guests(event["port"].as_u64().unwrap_or(0) as u16),
-            "print" => Log::info(format!("{who}: {}", text("text"))),
+            "print" => Log::info(format!("{place}: {}", text("text"))),
             what @ ("joined" | "left") if who == HOST => {
                 Log::info(format!("{} {what}.", text("name")))
             }
             "reloaded" => Log::info(format!("{who}: reloaded.")),
             "error" => Log::err(format!("{who}: {}", text("message"))),
             "script_error" => {
-                let line =
-                    event["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default();
-                Log::err(format!("{who}: {}{line}: {}", text("file"), text("message")));
+                Log::err(format!("{place}: {}", text("message")));
             }
             _ => {}
         }

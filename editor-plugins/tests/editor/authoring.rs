@@ -151,7 +151,7 @@ fn play(editor: &mut Driver, game: &Path) {
     editor.fill(named("Delay ms"), "50");
     editor.click(named("play"));
     // The ball's middle stops a metre short of the obstacle's.
-    editor.until_logged("Host: Bonk: Guest 1 at x = 7");
+    editor.until_logged("Host: scripts/bumper.lua:27: Bonk: Guest 1 at x = 7");
     editor.screenshot("playing");
 
     let level = Level::from_bytes(&load(game).level("scenes/hill.rgs").unwrap().bytes).unwrap();
@@ -169,7 +169,7 @@ fn play(editor: &mut Driver, game: &Path) {
     editor.click(text("No problems"));
     editor.control("s");
     editor.until_logged("Guest 1: reloaded");
-    editor.until_logged("Host: Bonk: Guest 1 at x = 10");
+    editor.until_logged("Host: scripts/bumper.lua:27: Bonk: Guest 1 at x = 10");
 
     editor.forget_log();
     fs::write(game.join(SCRIPT), BUMPER.replace("local bumper = {", "local bumper = = {")).unwrap();

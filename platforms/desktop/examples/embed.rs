@@ -39,7 +39,7 @@ fn main() -> anyhow::Result<()> {
         ..Config::default()
     };
     let app = App::start(config, |event| {
-        if let Event::Print { text } = event {
+        if let Event::Print { text, .. } = event {
             println!("{text}");
         }
     })?;

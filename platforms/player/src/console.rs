@@ -70,7 +70,7 @@ fn sentence(event: &Event) -> String {
         Event::Started => "The match has started.".into(),
         Event::Reloaded { tick, version } => format!("Version {version:.8} runs from tick {tick}."),
         Event::ScriptError(problem) => problem.to_string(),
-        Event::Print { text } | Event::Ended { reason: text } => text.clone(),
+        Event::Print { text, .. } | Event::Ended { reason: text } => text.clone(),
         Event::State(state) => state.to_string(),
         Event::Test { file, name, passed } => {
             format!("{} {file}: {name}", if *passed { "ok    " } else { "FAILED" })

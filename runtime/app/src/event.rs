@@ -45,6 +45,8 @@ pub enum Event {
     ScriptError(Problem),
     Print {
         text: String,
+        file: String,
+        line: Option<u32>,
     },
     /// A table with `tick`, `state`, `players` and `entities`.
     State(serde_json::Value),
@@ -86,7 +88,7 @@ pub struct Percentiles {
 impl From<Output> for Event {
     fn from(output: Output) -> Self {
         match output {
-            Output::Print(text) => Self::Print { text },
+            Output::Print { text, file, line } => Self::Print { text, file, line },
             Output::Error(problem) => Self::ScriptError(problem),
         }
     }

@@ -2,7 +2,7 @@
 
 pub(crate) mod args;
 mod entity;
-pub(crate) mod queries;
+mod queries;
 pub(crate) mod random;
 mod rules;
 mod spawn;

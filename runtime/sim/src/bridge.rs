@@ -15,6 +15,7 @@ mod trace;
 mod write;
 
 use std::cell::{Cell, RefCell};
+use std::ffi::CStr;
 use std::rc::Rc;
 
 pub(crate) use access::number_fields;
@@ -185,6 +186,16 @@ impl Bridge {
 
     pub fn one_to_lua(&self, lua: &Lua, value: &Value) -> mlua::Result<mlua::Value> {
         with_stack(lua, (), |stack| self.read(|state| self.push(stack, state, None, value, false)))
+    }
+
+    pub fn fields_to_lua(&self, lua: &Lua, fields: &[(&CStr, Value)]) -> mlua::Result<mlua::Value> {
+        with_stack(lua, (), |stack| {
+            stack.new_table(0, fields.len());
+            for (name, value) in fields {
+                self.read(|state| self.push(stack, state, None, value, false));
+                stack.set_field(-2, name);
+            }
+        })
     }
 
     pub fn entities_to_lua(&self, lua: &Lua, ids: &[EntityId]) -> mlua::Result<Table> {

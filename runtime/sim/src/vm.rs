@@ -40,7 +40,7 @@ pub type OpenModule = dyn Fn(&Lua) -> mlua::Result<mlua::Value> + Send + Sync;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Output {
-    Print(String),
+    Print { text: String, file: String, line: Option<u32> },
     Error(Problem),
 }
 
@@ -138,7 +138,7 @@ fn print(lua: &Lua, args: MultiValue) -> mlua::Result<()> {
         text +=
             &String::from_utf8_lossy(&part[..part.len().min(MAX_PRINT.saturating_sub(text.len()))]);
     }
-    Guard::of(lua).print(text);
+    Guard::of(lua).print(text, caller(lua));
     Ok(())
 }
 

@@ -213,7 +213,7 @@ impl World {
         self.physics.borrow_mut().flush(&mut state.entities);
         let gone: Vec<_> = state.entities.sweep().iter().map(|entity| entity.id).collect();
         drop(state);
-        self.behaviours.forget_destroyed()?;
+
         self.bridge.release_entities(lua, &gone).map(|()| true)
     }
 }

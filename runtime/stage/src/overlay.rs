@@ -80,7 +80,7 @@ impl Overlay {
 
     pub fn log(&mut self, output: &Output) {
         let (text, error) = match output {
-            Output::Print(text) => (cut(text, LINE_CHARACTERS), false),
+            Output::Print { text, .. } => (cut(text, LINE_CHARACTERS), false),
             Output::Error(problem) => (cut(&problem.to_string(), LINE_CHARACTERS), true),
         };
         if let Some(last) = self.log.back_mut().filter(|it| it.text == text && it.error == error) {

@@ -32,7 +32,9 @@ fn a_host_prints_its_state_at_each_multiple_and_ends_with_a_summary() {
     assert!(0.0 < time("p50") && time("p50") <= time("p99"));
     let ticks = host.all("state").into_iter().map(|state| state["tick"].as_u64().unwrap());
     assert!(ticks.filter(|&tick| tick > 0).zip(1..).all(|(tick, count)| tick == count * 10));
-    assert_eq!(host.all("print"), [&json!({ "event": "print", "text": "ready\t1" })]);
+    let [print] = host.all("print")[..] else { panic!("{:?}", host.all("print")) };
+    assert_eq!((&print["text"], &print["file"]), (&json!("ready\t1"), &json!("scripts/rules.lua")));
+    assert!(print["line"].as_u64() > Some(0));
     assert_eq!(host.events[0]["code"].as_array().unwrap().len(), 4);
 }
 

@@ -54,7 +54,7 @@ fn play(version: &Arc<Version>, scripts: &Options) -> Vec<Problem> {
     let stopped = run().err();
     let errors = rehearsal.output.into_iter().filter_map(|output| match output {
         Output::Error(problem) => Some(problem),
-        Output::Print(_) => None,
+        Output::Print { .. } => None,
     });
     errors.chain(stopped).collect()
 }

@@ -145,7 +145,7 @@ impl Rehearsal {
             };
             for notice in notices.drain(..) {
                 match notice {
-                    Notice::Output(Output::Print(_)) if at > 0 => {}
+                    Notice::Output(Output::Print { .. }) if at > 0 => {}
                     Notice::Output(line) => output.push(line),
                     Notice::Ended(ending) => seat.gone = Some(ending.to_string()),
                     _ => {}

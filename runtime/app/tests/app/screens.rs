@@ -117,7 +117,7 @@ fn a_typed_name_is_remembered_and_a_blank_one_is_not() {
 fn a_window_that_asks_for_no_frames_stalls_neither_the_match_nor_its_events() {
     let device = device("Clapping");
     let host = Player::start(Config { start_at: Some(1), ..hosting(&device) });
-    host.hears(|event| matches!(event, Event::Print { text } if text == "rang").then_some(()));
+    host.hears(|event| matches!(event, Event::Print { text, .. } if text == "rang").then_some(()));
     host.hears(|event| is_at_tick(event, 180));
 }
 

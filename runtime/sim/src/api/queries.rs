@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use glamx::{Pose3, Vec3};
-use mlua::{Lua, Table};
+use mlua::Lua;
 use rapier3d::prelude::SharedShape;
 
 use super::args::{Args, Given, Layers};
@@ -131,13 +131,12 @@ fn probe(args: &mut Args) -> mlua::Result<(Pose3, SharedShape)> {
 }
 
 fn hit_to_lua(lua: &Lua, bridge: &Bridge, hit: Option<Hit>) -> mlua::Result<mlua::Value> {
-    let Some(hit) = hit else { return Ok(mlua::Nil) };
-    let table = contact(lua, hit.position, hit.normal)?;
-    table.raw_set("entity", bridge.one_to_lua(lua, &Value::Entity(hit.entity))?)?;
-    table.raw_set("distance", hit.distance)?;
-    Ok(mlua::Value::Table(table))
-}
-
-pub(crate) fn contact(lua: &Lua, position: Vec3, normal: Vec3) -> mlua::Result<Table> {
-    lua.create_table_from([("position", vector(position)), ("normal", vector(normal))])
+    let Some(Hit { entity, position, normal, distance }) = hit else { return Ok(mlua::Nil) };
+    let fields = [
+        (c"entity", Value::Entity(entity)),
+        (c"position", Value::Vector(position)),
+        (c"normal", Value::Vector(normal)),
+        (c"distance", Value::Number(distance.into())),
+    ];
+    bridge.fields_to_lua(lua, &fields)
 }

@@ -3,7 +3,7 @@
 //! The fields that rules use every tick are served here, on the bare stack. The rest go on to
 //! `api::entity`.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{c_char, c_int, c_void};
 
 use glamx::{Pose3, Vec3};
 use mlua::{Function, Lua, Table, ffi};
@@ -13,7 +13,8 @@ use super::entity::{Handle, TAG};
 use super::stack::{Slot, Stack, with_stack};
 use crate::{Entity, EntityId, Value, limits, rotation_from_lua, rotation_to_lua};
 
-/// Luau gives each of these strings a number once, so a lookup compares no text.
+/// Luau gives each of these strings a number once, so a lookup compares no text. The first two
+/// get none: they are read so often that Luau has a field getter for each, which an atom would hide.
 const ATOMS: [&str; 7] =
     ["position", "velocity", "state", "props", "rotation", "forward", "angular_velocity"];
 const POSITION: c_int = 0;
@@ -23,6 +24,30 @@ const PROPS: c_int = 3;
 const ROTATION: c_int = 4;
 const FORWARD: c_int = 5;
 const ANGULAR_VELOCITY: c_int = 6;
+
+type Direct = unsafe extern "C-unwind" fn(*mut ffi::lua_State, *mut c_void, c_int, *mut u16, c_int);
+
+type FieldGet = unsafe extern "C-unwind" fn(*mut c_void, *mut c_void);
+
+// These let Luau call us with the handle in hand, at a fraction of the cost of a metamethod. mlua
+// has no bindings for them and Luau calls them experimental, so compare with `lua.h` at each upgrade.
+unsafe extern "C-unwind" {
+    fn lua_registeruserdatadirectfieldget(
+        state: *mut ffi::lua_State,
+        tag: c_int,
+        field: *const c_char,
+        get: FieldGet,
+    );
+    fn lua_userdatadirectfield_setvector(result: *mut c_void, x: f32, y: f32, z: f32);
+    fn lua_userdatadirectfield_setnil(result: *mut c_void);
+    fn lua_registeruserdatadirectaccess(
+        state: *mut ffi::lua_State,
+        tag: c_int,
+        get: Direct,
+        set: Direct,
+        namecall: Option<Direct>,
+    ) -> c_int;
+}
 
 impl Bridge {
     /// `get(entity, key)` and `set(entity, key, value)` serve what is neither a method nor ours.
@@ -53,6 +78,19 @@ impl Bridge {
             // SAFETY: the metatable is on top.
             unsafe {
                 ffi::lua_setuserdatametatable(stack.raw(), TAG);
+                lua_registeruserdatadirectaccess(stack.raw(), TAG, direct_get, direct_set, None);
+                lua_registeruserdatadirectfieldget(
+                    stack.raw(),
+                    TAG,
+                    c"position".as_ptr(),
+                    field::<POSITION>,
+                );
+                lua_registeruserdatadirectfieldget(
+                    stack.raw(),
+                    TAG,
+                    c"velocity".as_ptr(),
+                    field::<VELOCITY>,
+                );
             }
             stack.set_top(0);
         })
@@ -72,27 +110,66 @@ unsafe extern "C-unwind" fn atom(
 ) -> i16 {
     // SAFETY: Luau passes one of its strings.
     let text = unsafe { std::slice::from_raw_parts(text.cast::<u8>(), length) };
-    ATOMS.iter().position(|name| name.as_bytes() == text).map_or(-1, |at| at as i16)
+    (STATE..=ANGULAR_VELOCITY).find(|&at| ATOMS[at as usize].as_bytes() == text).unwrap_or(-1)
+        as i16
 }
 
-/// The handle and the key's atom, in a metamethod.
+/// Serves a metamethod, for a key that is not written in the script or has no atom.
 ///
 /// # Safety
 /// Luau is calling a metamethod of a handle.
-#[inline]
-unsafe fn called<'a>(state: *mut ffi::lua_State) -> (Stack, &'a Bridge, &'a Handle, c_int) {
-    // SAFETY: the VM keeps the bridge alive.
+unsafe fn by_metamethod(state: *mut ffi::lua_State, access: Direct) {
+    // SAFETY: `access` gets what Luau would have given it.
     unsafe {
         let (stack, mut atom) = (Stack::new(state), -1);
         let Some(handle) = stack.handle(1) else { stack.raise("expected an entity") };
-        ffi::lua_tostringatom(state, 2, &mut atom);
-        (stack, &*handle.bridge, handle, atom)
+        let mut length = 0;
+        let key = ffi::lua_tolstringatom(state, 2, &mut length, &mut atom);
+        match (length == 8 && !key.is_null()).then(|| &*key.cast::<[u8; 8]>()) {
+            Some(b"position") => atom = POSITION,
+            Some(b"velocity") => atom = VELOCITY,
+            _ => {}
+        }
+        access(state, std::ptr::from_ref(handle).cast_mut().cast(), atom, &mut 0, TAG);
     }
 }
 
 unsafe extern "C-unwind" fn index(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: only `define_entities` hands this to Luau.
-    let (stack, bridge, handle, atom) = unsafe { called(state) };
+    unsafe { by_metamethod(state, direct_get) };
+    1
+}
+
+unsafe extern "C-unwind" fn new_index(state: *mut ffi::lua_State) -> c_int {
+    // SAFETY: only `define_entities` hands this to Luau.
+    unsafe { by_metamethod(state, direct_set) };
+    0
+}
+
+unsafe extern "C-unwind" fn direct_get(
+    state: *mut ffi::lua_State,
+    handle: *mut c_void,
+    atom: c_int,
+    _: *mut u16,
+    _: c_int,
+) {
+    // SAFETY: Luau passes a userdata with our tag, in a frame of `index`. The VM keeps the bridge.
+    unsafe { get(Stack::new(state), &*(*handle.cast::<Handle>()).bridge, &*handle.cast(), atom) }
+}
+
+unsafe extern "C-unwind" fn direct_set(
+    state: *mut ffi::lua_State,
+    handle: *mut c_void,
+    atom: c_int,
+    _: *mut u16,
+    _: c_int,
+) {
+    // SAFETY: as above, in a frame of `new_index`.
+    unsafe { set(Stack::new(state), &*(*handle.cast::<Handle>()).bridge, &*handle.cast(), atom) }
+}
+
+#[inline(always)]
+fn get(stack: Stack, bridge: &Bridge, handle: &Handle, atom: c_int) {
     match atom {
         STATE | PROPS => bridge.lend(stack, handle, atom == PROPS),
         ..0 => {
@@ -102,35 +179,45 @@ unsafe extern "C-unwind" fn index(state: *mut ffi::lua_State) -> c_int {
                 stack.call(2, 1);
             }
         }
-        _ => bridge.read(|state| {
-            let listed = handle.find(state).map(|at| &state.entities.as_slice()[at]);
-            match listed.or_else(|| state.entities.get_named(handle.id)) {
-                Some(entity) => stack.push_vector(get_motion(entity, atom)),
-                None => stack.push_nil(),
-            }
-        }),
+        _ => match get_motion(bridge, handle, atom) {
+            Some(vector) => stack.push_vector(vector),
+            None => stack.push_nil(),
+        },
     }
-    1
 }
 
-#[inline]
-fn get_motion(Entity { motion, .. }: &Entity, atom: c_int) -> Vec3 {
-    match atom {
+unsafe extern "C-unwind" fn field<const ATOM: c_int>(handle: *mut c_void, result: *mut c_void) {
+    // SAFETY: Luau passes a userdata with our tag, and a slot for the result.
+    unsafe {
+        let handle = &*handle.cast::<Handle>();
+        match get_motion(&*handle.bridge, handle, ATOM) {
+            Some(Vec3 { x, y, z }) => lua_userdatadirectfield_setvector(result, x, y, z),
+            None => lua_userdatadirectfield_setnil(result),
+        }
+    }
+}
+
+#[inline(always)]
+fn get_motion(bridge: &Bridge, handle: &Handle, atom: c_int) -> Option<Vec3> {
+    let shared = bridge.state.borrow();
+    let state = &*shared.borrow();
+    let listed = handle.find(state).map(|at| &state.entities.as_slice()[at]);
+    let motion = &listed.or_else(|| state.entities.get_named(handle.id))?.motion;
+    Some(match atom {
         POSITION => motion.position,
         VELOCITY => motion.velocity,
         ROTATION => rotation_to_lua(motion.rotation),
         FORWARD => motion.rotation * Vec3::Z,
         _ => motion.angular_velocity,
-    }
+    })
 }
 
-unsafe extern "C-unwind" fn new_index(state: *mut ffi::lua_State) -> c_int {
-    // SAFETY: only `define_entities` hands this to Luau.
-    let (stack, bridge, handle, atom) = unsafe { called(state) };
+#[inline(always)]
+fn set(stack: Stack, bridge: &Bridge, handle: &Handle, atom: c_int) {
     if !bridge.writable || matches!(atom, ..0 | STATE | PROPS) {
         [ffi::lua_upvalueindex(1), 1, 2, 3].into_iter().for_each(|at| stack.push_copy(at));
         stack.call(3, 0);
-        return 0;
+        return;
     }
     let sane = |vector: &Vec3| vector.abs().cmple(Vec3::splat(limits::EXTENT)).all();
     let Some(vector) = stack.vector(3).filter(sane) else { refuse(stack, atom) };
@@ -142,14 +229,14 @@ unsafe extern "C-unwind" fn new_index(state: *mut ffi::lua_State) -> c_int {
         *if atom == VELOCITY { &mut motion.velocity } else { &mut motion.angular_velocity } =
             vector;
         solid.iter().for_each(|solid| solid.hold(motion));
-        return 0;
+        return;
     }
     let pose = state.entities.as_slice()[at].motion.pose();
     let (position, rotation) = match atom {
         POSITION => (vector, pose.rotation),
         ROTATION => (pose.translation, rotation_from_lua(vector)),
         // An idle stick gives zero, and should leave the entity facing as it was.
-        _ if vector == Vec3::ZERO => return 0,
+        _ if vector == Vec3::ZERO => return,
         _ => {
             let pitch = libm::atan2f(-vector.y, libm::hypotf(vector.x, vector.z));
             (
@@ -159,7 +246,6 @@ unsafe extern "C-unwind" fn new_index(state: *mut ffi::lua_State) -> c_int {
         }
     };
     state.entities.place(at, Pose3::from_parts(position, rotation));
-    0
 }
 
 #[cold]

@@ -2,14 +2,16 @@
 
 use std::cell::{Cell, RefCell};
 use std::ffi::c_int;
+use std::rc::Rc;
+use std::sync::Arc;
 
 use kumpu_pack::Problem;
 use mlua::{FromLua, Lua, Table, ffi};
 use rustc_hash::FxHashMap;
 
-use super::stack::{Pinned, Stack, with_stack};
+use super::stack::{Pinned, Stack, peek, with_stack};
 use super::{Bridge, Fault, Spot};
-use crate::{EntityId, Shared, State, fail};
+use crate::{Behaviour, EntityId, Shared, State, fail};
 
 /// Luau's tag for our handles. mlua's own userdata has none.
 pub const TAG: c_int = 7;
@@ -38,8 +40,7 @@ pub struct Handles {
 
 impl FromLua for EntityId {
     fn from_lua(value: mlua::Value, lua: &Lua) -> mlua::Result<Self> {
-        let mut id = None;
-        with_stack::<()>(lua, value, |stack| id = stack.handle(1).map(|handle| handle.id))?;
+        let id = peek(lua, &value, |stack| Some(stack.handle(-1)?.id));
         id.map_or_else(|| fail("expected an entity"), Ok)
     }
 }
@@ -153,27 +154,38 @@ impl Bridge {
 
     pub(super) fn settle_entities(&self, stack: Stack, shared: &Shared, faults: &mut Vec<Fault>) {
         let (mut lent, mut state) = (self.entities.lent.borrow_mut(), shared.borrow_mut());
+        // Entities come a behaviour at a time, so its type and keys are looked up once.
+        let mut kind: Option<(Arc<Behaviour>, Rc<[Pinned]>)> = None;
         for handle in lent.drain(..) {
             // SAFETY: `release` takes a handle out of `lent` before it unpins it.
             let handle = unsafe { &*handle };
             let found = handle.find(&state).zip(handle.state_table());
             handle.lent.set(false);
             let Some((at, table)) = found else { continue };
-            let Some(mut script) = state.entities.slot(at).script.take() else { continue };
-            let behaviour = &script.behaviour;
+            let Some(script) = &mut state.entities.slot(at).script else { continue };
+            let (behaviour, keys) = match &kind {
+                Some(kind) if Arc::ptr_eq(&kind.0, &script.behaviour) => kind,
+                _ => kind.insert((
+                    script.behaviour.clone(),
+                    self.metatables.keys(stack, self, &script.behaviour.state),
+                )),
+            };
+            if super::read::settle_numbers(stack, &behaviour.state, keys, table, &mut script.state)
+            {
+                continue;
+            }
+            let mut fields = std::mem::take(&mut script.state);
             let mut blame = |field, message| {
                 let problem = Problem::new(&*behaviour.path, message);
                 faults.push(Fault { spot: Spot::Entity(handle.id, field), problem });
             };
-            self.settle_record(
-                stack,
-                &state,
-                &behaviour.state,
-                table,
-                &mut script.state,
-                &mut blame,
-            );
-            state.entities.slot(at).script = Some(script);
+            self.settle_record(stack, &state, &behaviour.state, table, &mut fields, &mut blame);
+            state
+                .entities
+                .slot(at)
+                .script
+                .iter_mut()
+                .for_each(|script| script.state = std::mem::take(&mut fields));
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mlua::{FromLua, Lua};
 
-use super::stack::{Pinned, Slot, Stack, with_stack};
+use super::stack::{Pinned, Stack, peek, with_stack};
 use super::{Bridge, Fault, Root, Spot};
 use crate::{Player, PlayerId, Shared, State, Value, Who, fail};
 
@@ -23,10 +23,7 @@ impl Seated {
 
 impl FromLua for PlayerId {
     fn from_lua(value: mlua::Value, lua: &Lua) -> mlua::Result<Self> {
-        let mut id = None;
-        with_stack::<()>(lua, value, |stack| {
-            id = matches!(stack.slot(1), Slot::Table).then(|| stack.player(1)).flatten();
-        })?;
+        let id = value.is_table().then(|| peek(lua, &value, |stack| stack.player(-1))).flatten();
         id.map_or_else(|| fail("expected a player"), Ok)
     }
 }

@@ -170,6 +170,50 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// The quick way through a record whose fields are good numbers or unchanged booleans and vectors,
+/// as most behaviours' are. False if it met any other, and [`Bridge::settle_record`] must go on.
+#[inline]
+pub(super) fn settle_numbers(
+    stack: Stack,
+    ty: &Type,
+    keys: &[Pinned],
+    table: Pinned,
+    value: &mut Value,
+) -> bool {
+    let Value::Record(values) = value else { return false };
+    stack.push_pinned(table);
+    for (at, (field, &key)) in ty.fields().iter().zip(keys).enumerate() {
+        let is_settled = match (stack.get_pinned(-2, key), &values[at]) {
+            (Some(is), &Value::Number(was)) if is == was => true,
+            (Some(is), Value::Number(_)) if is.is_finite() && field.ty.clamp(is) == is => {
+                *field_of(values, at) = Value::Number(is);
+                true
+            }
+            (_, &Value::Boolean(was)) => matches!(stack.slot(-1), Slot::Boolean(is) if is == was),
+            (_, &Value::Vector(was)) => stack.vector(-1) == Some(was),
+            _ => false,
+        };
+        if !is_settled || at + 1 == keys.len() {
+            stack.pop(2);
+            return is_settled;
+        }
+        stack.pop(1);
+    }
+    stack.pop(1);
+    true
+}
+
+/// `Arc::make_mut` without its atomic exchange, which costs as much as the rest of the work.
+#[inline]
+fn field_of(values: &mut Arc<Vec<Value>>, at: usize) -> &mut Value {
+    if Arc::strong_count(values) > 1 || Arc::weak_count(values) > 0 {
+        return &mut Arc::make_mut(values)[at];
+    }
+    std::sync::atomic::fence(std::sync::atomic::Ordering::Acquire);
+    // SAFETY: we hold the only reference, exclusively, and no value is ever pointed at weakly.
+    unsafe { &mut (&mut *Arc::as_ptr(values).cast_mut())[at] }
+}
+
 impl Bridge {
     /// Reads the fields of `table` into `value`. `blame` gets the place of each that is undone.
     #[inline]

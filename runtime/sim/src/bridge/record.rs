@@ -2,6 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::ffi::{c_int, c_void};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use kumpu_pack::Problem;
@@ -22,6 +23,7 @@ struct Metatable {
 pub struct Metatables {
     /// Each holds on to its record, which its metamethods point at.
     records: RefCell<FxHashMap<*const Record, (Arc<Record>, Metatable)>>,
+    keys: RefCell<FxHashMap<*const c_void, Rc<[Pinned]>>>,
     /// Marks the lists and maps that we made.
     plain: OnceCell<Metatable>,
 }
@@ -52,6 +54,16 @@ impl Metatables {
             (record.clone(), seal())
         });
         entry.1
+    }
+
+    /// The names of a record's fields as Lua strings, which are found without being hashed.
+    pub fn keys(&self, stack: Stack, bridge: &Bridge, ty: &Type) -> Rc<[Pinned]> {
+        let pin = |field: &crate::Field| {
+            stack.push_text(&field.name);
+            stack.pin()
+        };
+        let (record, mut keys) = (self.of(stack, bridge, ty).pointer, self.keys.borrow_mut());
+        keys.entry(record).or_insert_with(|| ty.fields().iter().map(pin).collect()).clone()
     }
 
     pub fn push(&self, stack: Stack, bridge: &Bridge, ty: &Type) {

@@ -39,6 +39,19 @@ pub fn with_stack<R: FromLuaMulti>(
     unsafe { lua.exec_raw(args, |state| work(Stack::new(state))) }
 }
 
+/// Runs `look` with `value` on top of the stack. It costs no protected call, so `look` may do
+/// nothing that allocates or raises.
+pub fn peek<R>(lua: &Lua, value: &mlua::Value, look: impl FnOnce(Stack) -> Option<R>) -> Option<R> {
+    // SAFETY: there is room for the value and for what `look` pushes and pops.
+    lua.exec_raw_lua(|raw| unsafe {
+        let stack = Stack::new(raw.state());
+        (ffi::lua_checkstack(stack.0, 4) != 0).then(|| raw.push_value(value))?.ok()?;
+        let seen = look(stack);
+        stack.pop(1);
+        seen
+    })
+}
+
 // SAFETY, for every block below: the state is live for as long as a `Stack` is, and the module's
 // comment says what callers keep to.
 impl Stack {
@@ -190,6 +203,16 @@ impl Stack {
 
     pub fn set_index(self, table: c_int, index: usize) {
         unsafe { ffi::lua_rawseti_(self.0, table, index as c_int) }
+    }
+
+    /// Pushes the value of a key that is pinned, and gives it if it is a number.
+    #[inline]
+    pub fn get_pinned(self, table: c_int, key: Pinned) -> Option<f64> {
+        self.push_pinned(key);
+        unsafe {
+            (ffi::lua_rawget(self.0, table) == ffi::LUA_TNUMBER)
+                .then(|| ffi::lua_tonumber(self.0, -1))
+        }
     }
 
     /// Swaps the key on top for its value, and says whether there is one.

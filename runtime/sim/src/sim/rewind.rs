@@ -18,7 +18,8 @@ impl Sim {
         }
         for at in 0..then.entities.len() {
             let entity = then.entities.slot(at);
-            entity.jumps = now.entities.get(entity.id).map_or(entity.jumps, |now| now.jumps).wrapping_add(1);
+            entity.jumps =
+                now.entities.get(entity.id).map_or(entity.jumps, |now| now.jumps).wrapping_add(1);
         }
         Sim::new(self.version(), &self.options)?.restore(checkpoint.clone())?;
         self.restore(checkpoint)
@@ -35,7 +36,8 @@ impl Sim {
         let restored = guard.quietly(|| self.restore(before).map(|()| self.step(input)));
         *self.world.events.borrow_mut() = events;
         let differs = (checksum(&self.world.state.borrow()) != first).then(|| {
-            let cause = "ended differently when it was run again. Is a value kept outside declared fields?";
+            let cause =
+                "ended differently when it was run again. Is a value kept outside declared fields?";
             Problem::new(RULES, format!("tick {} {cause}", self.world.state.borrow().tick.0))
         });
         restored.err().or(differs).into_iter().for_each(|problem| self.vm.report(problem));
@@ -44,7 +46,10 @@ impl Sim {
 
 fn checksum(state: &State) -> Hash {
     let entity = |e: &crate::Entity| {
-        format!("{:?}", (e.id, e.motion, e.grounded, &e.traits, e.script.as_ref().map(|script| &script.state)))
+        format!(
+            "{:?}",
+            (e.id, e.motion, e.grounded, &e.traits, e.script.as_ref().map(|script| &script.state))
+        )
     };
     let entities: Vec<_> = state.entities.iter().map(entity).collect();
     Hash::of(format!("{:?}", (state.tick, &state.fields, &state.players, entities)).as_bytes())

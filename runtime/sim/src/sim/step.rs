@@ -7,7 +7,7 @@ use kumpu_pack::Problem;
 use mlua::{Function, IntoLuaMulti};
 
 use super::{RULES, Sim, TickInput, timer_handler};
-use crate::api::queries::contact;
+
 use crate::bridge::Fault;
 use crate::physics::{Touch, TouchKind};
 use crate::vm::problem;
@@ -182,7 +182,9 @@ impl Sim {
             let other = world.bridge.one_to_lua(lua, &Value::Entity(other))?;
             world.as_behaviour(own, || match kind {
                 TouchKind::Contact { position, normal } => {
-                    world.notify(lua, own, handler, (other, contact(lua, position, normal * sign)?))
+                    let hit = [(c"position", position), (c"normal", normal * sign)];
+                    let hit = hit.map(|(name, vector)| (name, Value::Vector(vector)));
+                    world.notify(lua, own, handler, (other, world.bridge.fields_to_lua(lua, &hit)?))
                 }
                 _ => world.notify(lua, own, handler, other),
             })?;

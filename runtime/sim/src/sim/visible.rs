@@ -30,7 +30,8 @@ impl Sim {
             world.state.borrow_mut().verdicts = None;
             return Ok(());
         };
-        let players: Vec<_> = world.state.borrow().players.iter().map(|player| player.who.id).collect();
+        let players: Vec<_> =
+            world.state.borrow().players.iter().map(|player| player.who.id).collect();
         let (entities, mut all) = (world.bridge.entity_list(lua)?, Vec::new());
         for id in players {
             let player = world.bridge.one_to_lua(lua, &Value::Player(id))?;

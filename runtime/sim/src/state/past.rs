@@ -41,30 +41,45 @@ impl State {
         self.past.ticks.truncate((WINDOW * tick_rate as f32) as usize);
         self.past.ticks.push_front(moving.map(|e| (e.id, e.motion.pose(), e.jumps)).collect());
         let players = &self.players;
-        self.past.worlds.get_mut().retain(|id, _| players.iter().any(|player| player.who.id == *id));
+        self.past
+            .worlds
+            .get_mut()
+            .retain(|id, _| players.iter().any(|player| player.who.id == *id));
     }
 
     /// Asks `query` of the world as it was on this player's screen when they gave the input of
     /// this tick. What they own stands where it stood when the tick first asked.
-    pub(crate) fn as_seen_by<R>(&self, player: Option<PlayerId>, query: impl FnOnce(&State) -> R) -> R {
+    pub(crate) fn as_seen_by<R>(
+        &self,
+        player: Option<PlayerId>,
+        query: impl FnOnce(&State) -> R,
+    ) -> R {
         let player = player.and_then(|id| self.player(id));
-        let Some(player) = player.filter(|player| player.delay > 1.0 && !self.past.ticks.is_empty()) else {
+        let Some(player) =
+            player.filter(|player| player.delay > 1.0 && !self.past.ticks.is_empty())
+        else {
             return query(self);
         };
         let mut worlds = self.past.worlds.borrow_mut();
-        let (made_in, world) = worlds.entry(player.who.id).or_insert_with(|| (Tick(0), State::new(&self.schema)));
+        let (made_in, world) =
+            worlds.entry(player.who.id).or_insert_with(|| (Tick(0), State::new(&self.schema)));
         if std::mem::replace(made_in, self.beat()) != self.beat() {
             let last = self.past.ticks.len() - 1;
             let back = (player.delay - 1.0).min(last as f32);
-            let (newer, older) = (&self.past.ticks[back as usize], &self.past.ticks[last.min(back as usize + 1)]);
+            let (newer, older) =
+                (&self.past.ticks[back as usize], &self.past.ticks[last.min(back as usize + 1)]);
             let seen = |entity: &Entity| {
                 // One that has teleported since, as at a respawn, is not hit where it was.
                 let then = |poses: &Poses| {
                     let at = poses.binary_search_by_key(&entity.id, |(id, ..)| *id).ok()?;
                     Some(poses[at].1).filter(|_| poses[at].2 == entity.jumps)
                 };
-                match then(newer).filter(|_| lags(entity) && entity.traits.owner != Some(player.who.id)) {
-                    Some(pose) => entity.at(Motion::at(pose.lerp(&then(older).unwrap_or(pose), back.fract()))),
+                match then(newer)
+                    .filter(|_| lags(entity) && entity.traits.owner != Some(player.who.id))
+                {
+                    Some(pose) => {
+                        entity.at(Motion::at(pose.lerp(&then(older).unwrap_or(pose), back.fract())))
+                    }
                     None => entity.clone(),
                 }
             };

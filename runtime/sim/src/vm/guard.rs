@@ -151,15 +151,14 @@ impl Guard {
         self.off.borrow().contains(handler)
     }
 
-    pub fn print(&self, text: String) {
+    pub fn print(&self, text: String, (file, line): (String, Option<u32>)) {
         let mut output = self.output.borrow_mut();
-        match output.len() {
-            ..MAX_OUTPUT => output.push(Output::Print(text)),
-            MAX_OUTPUT => output.push(Output::Print(format!(
-                "(over {MAX_OUTPUT} prints at once: the rest are left out)"
-            ))),
-            _ => {}
-        }
+        let text = match output.len() {
+            ..MAX_OUTPUT => text,
+            MAX_OUTPUT => format!("(over {MAX_OUTPUT} prints at once: the rest are left out)"),
+            _ => return,
+        };
+        output.push(Output::Print { text, file, line });
     }
 
     /// Whether it is new. One line is one error, whatever numbers and strings its message holds.

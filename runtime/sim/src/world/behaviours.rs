@@ -35,7 +35,7 @@ struct Loaded {
     behaviour: Arc<Behaviour>,
     handlers: Handlers,
     /// Its entities, if it has any and a `tick`.
-    entities: Option<Table>,
+    entities: Option<(Table, Vec<EntityId>)>,
 }
 
 pub(super) struct Behaviours {
@@ -43,19 +43,15 @@ pub(super) struct Behaviours {
     /// The census for which the lists of entities hold.
     listed: Cell<Option<u64>>,
     each: Function,
-    progress: Function,
-    destroyed: Table,
+    /// Where `each` notes its place, so that it can go on after an error.
+    progress: mlua::Buffer,
 }
 
 impl Behaviours {
     pub fn new(lua: &Lua) -> mlua::Result<Self> {
-        let (each, progress) = own_chunk(lua, include_str!("each.lua"))?;
-        let (loaded, listed) = Default::default();
-        Ok(Self { loaded, listed, each, progress, destroyed: lua.create_table()? })
-    }
-
-    pub fn forget_destroyed(&self) -> mlua::Result<()> {
-        self.destroyed.clear()
+        let (each, (loaded, listed)) =
+            (own_chunk(lua, include_str!("each.lua"))?, Default::default());
+        Ok(Self { loaded, listed, each, progress: lua.create_buffer([0; 4])? })
     }
 
     pub fn relist(&self) {
@@ -148,10 +144,13 @@ impl World {
 
     /// Takes a destroyed entity out of this tick's round, and tells its behaviour.
     pub(super) fn retire(&self, lua: &Lua, id: EntityId) -> mlua::Result<()> {
-        if self.handler(id, Handler::Tick).is_some() {
-            self.behaviours
-                .destroyed
-                .raw_set(self.bridge.one_to_lua(lua, &Value::Entity(id))?, true)?;
+        for (table, ids) in
+            self.behaviours.loaded.borrow().values().filter_map(|loaded| loaded.entities.as_ref())
+        {
+            if let Ok(at) = ids.binary_search(&id) {
+                table.raw_set(at + 1, false)?;
+                self.behaviours.relist();
+            }
         }
         self.notify(lua, id, Handler::Destroy, ())
     }
@@ -162,12 +161,12 @@ impl World {
         lua: &Lua,
         took: &mut dyn FnMut(&str, Duration),
     ) -> mlua::Result<()> {
-        let Behaviours { loaded, each, progress, destroyed, .. } = &self.behaviours;
+        let Behaviours { loaded, each, progress, .. } = &self.behaviours;
         self.list_entities(lua)?;
         let round = |loaded: &Loaded| {
             let runs = loaded.behaviour.predicted || !self.predicting.get();
             let tick = loaded.handlers[Handler::Tick as usize].clone().filter(|_| runs)?;
-            Some((loaded.behaviour.clone(), tick, loaded.entities.clone()?))
+            Some((loaded.behaviour.clone(), tick, loaded.entities.as_ref()?.0.clone()))
         };
         let rounds: Vec<_> = loaded.borrow().values().filter_map(round).collect();
         for (behaviour, tick, entities) in rounds {
@@ -175,19 +174,18 @@ impl World {
             let mut run_all = || {
                 while first <= entities.raw_len() && !self.guard.is_off(&tick) {
                     let rest = || {
-                        each.call::<()>((&tick, self.game(), &entities, destroyed, first, self.dt))
+                        each.call::<()>((&tick, self.game(), &entities, progress, first, self.dt))
                     };
                     if self.guard.handle(lua, &tick, rest).is_some() {
                         break;
                     }
-                    first = progress.call::<usize>(())?.max(first) + 1;
+                    first = first.max(u32::from_le_bytes(progress.read_bytes(0)) as usize) + 1;
                 }
-                mlua::Result::Ok(())
             };
             if behaviour.predicted {
-                self.predictable(0, run_all)?;
+                self.predictable(0, run_all);
             } else {
-                run_all()?;
+                run_all();
             }
             took(&behaviour.path, began.elapsed());
         }
@@ -215,8 +213,10 @@ impl World {
         for loaded in
             loaded.values_mut().filter(|loaded| loaded.handlers[Handler::Tick as usize].is_some())
         {
-            let ids = lists.get(&Arc::as_ptr(&loaded.behaviour));
-            loaded.entities = ids.map(|ids| self.bridge.entities_to_lua(lua, ids)).transpose()?;
+            let listed =
+                |ids: Vec<_>| self.bridge.entities_to_lua(lua, &ids).map(|table| (table, ids));
+            loaded.entities =
+                lists.remove(&Arc::as_ptr(&loaded.behaviour)).map(listed).transpose()?;
         }
         Ok(())
     }

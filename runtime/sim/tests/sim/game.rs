@@ -98,7 +98,7 @@ impl Game {
             self.events.extend(self.sim.take_events());
             for output in self.sim.take_output() {
                 match output {
-                    Output::Print(text) => self.prints.push(text.replace('\t', " ")),
+                    Output::Print { text, .. } => self.prints.push(text.replace('\t', " ")),
                     Output::Error(problem) => self.errors.push(problem),
                 }
             }

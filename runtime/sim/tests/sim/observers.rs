@@ -42,8 +42,11 @@ fn think(bot: &Observer) -> Vec<Output> {
     bot.vm().take_output()
 }
 
-fn said(text: &str) -> [Output; 1] {
-    [Output::Print(text.replace(' ', "\t"))]
+#[track_caller]
+fn said(output: Vec<Output>) -> String {
+    let [Output::Print { text, file, line: Some(_) }] = &output[..] else { panic!("{output:?}") };
+    assert_eq!(file, "scripts/bot.lua");
+    text.replace('\t', " ")
 }
 
 #[test]
@@ -60,7 +63,7 @@ fn hidden_fields_read_nil_to_others_on_the_host_too() {
         (Some(2), "nil nil nil red nil false"),
         (None, "nil nil nil red nil false"),
     ] {
-        assert_eq!(think(&game.observer(seat, None)), said(sees), "{seat:?}");
+        assert_eq!(said(think(&game.observer(seat, None))), sees, "{seat:?}");
     }
     let inspected = game.sim.state().borrow().json_for(Some(PlayerId(2)));
     let expected = json!({ "team": 1, "hand": null, "spy": { "plan": null, "hat": "red" } });
@@ -120,8 +123,8 @@ fn an_event_brings_its_entity_though_that_is_gone() {
     think(&bot);
     bot.look(&game.call(1, "drop", &[]).run(2).sight(Some(1)));
     bot.deliver(&game.events[0]);
-    assert_eq!(bot.vm().take_output(), said("flag 4 false P2"));
-    assert_eq!(think(&bot), said("nil 2"));
+    assert_eq!(said(bot.vm().take_output()), "flag 4 false P2");
+    assert_eq!(said(think(&bot)), "nil 2");
 }
 
 #[test]
@@ -131,9 +134,9 @@ fn memory_is_each_seats_own_and_outlives_a_reload() {
         game.memory.goal = game.state.flag",
     );
     let (bot, other) = (game.observer(Some(1), None), game.observer(Some(2), None));
-    assert_eq!([think(&bot), think(&other)], [said("1 nil"), said("1 nil")]);
+    assert_eq!([think(&bot), think(&other)].map(said), ["1 nil", "1 nil"]);
     let bot = game.edit("round = 1", "round = 2").unwrap().observer(Some(1), Some(&bot));
-    assert_eq!(think(&bot), said("2 flag"));
+    assert_eq!(said(think(&bot)), "2 flag");
     bot.look(&game.call(1, "drop", &[]).run(1).sight(Some(1)));
-    assert_eq!(think(&bot), said("3 nil"));
+    assert_eq!(said(think(&bot)), "3 nil");
 }

@@ -23,7 +23,7 @@ fn roll_back(guest: &mut Sim, host: &Game) {
 fn predict(guest: &mut Sim, again: bool) -> String {
     guest.predict(vec![(ME, guest.schema().input.default.clone())], again);
     let text = |output| match output {
-        Output::Print(text) => text.replace('\t', " "),
+        Output::Print { text, .. } => text.replace('\t', " "),
         Output::Error(problem) => panic!("{problem}"),
     };
     guest.take_output().into_iter().map(text).collect::<Vec<_>>().join(", ")

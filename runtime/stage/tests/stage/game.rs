@@ -148,7 +148,7 @@ impl Game {
     /// Fails on an error.
     pub fn prints(&mut self) -> Vec<String> {
         let print = |line| match line {
-            Output::Print(text) => text,
+            Output::Print { text, .. } => text,
             Output::Error(problem) => panic!("{problem}"),
         };
         self.stage.take_output().into_iter().map(print).collect()
@@ -157,7 +157,7 @@ impl Game {
     pub fn errors(&mut self) -> Vec<Problem> {
         let error = |line| match line {
             Output::Error(problem) => Some(problem),
-            Output::Print(_) => None,
+            Output::Print { .. } => None,
         };
         self.stage.take_output().into_iter().filter_map(error).collect()
     }

@@ -21,7 +21,13 @@ fn the_log_counts_repeats_and_keeps_an_error_through_a_flood_of_prints() {
     let mut window = open("print('hello') print('hello')", "Log");
     window.assert_shows(&["hello  ×2"]);
     window.screen.log(&Output::Error(Problem::new("scripts/rules.lua", "oops").at(7)));
-    (0..500).for_each(|count| window.screen.log(&Output::Print(format!("print {count}"))));
+    (0..500).for_each(|count| {
+        window.screen.log(&Output::Print {
+            text: format!("print {count}"),
+            file: "scripts/rules.lua".into(),
+            line: Some(1),
+        })
+    });
     window.step([]);
     window.assert_shows(&["scripts/rules.lua:7: oops", "print 499"]);
     assert!(!window.shows("hello"));
