@@ -5,6 +5,7 @@ mod budget;
 mod feed;
 pub(crate) mod files;
 mod guests;
+mod known;
 mod reload;
 mod rewind;
 mod seats;
@@ -48,6 +49,7 @@ pub struct Host {
     locals: Vec<Local>,
     remotes: BTreeMap<ConnectionId, Remote>,
     share: share::Share,
+    memos: feed::Memos,
     /// As it was last announced.
     lobby: Lobby,
     problem: Option<Problem>,
@@ -87,6 +89,7 @@ impl Host {
             locals: Vec::new(),
             remotes: BTreeMap::new(),
             share: share::Share::default(),
+            memos: feed::Memos::default(),
             lobby: Lobby::default(),
             problem: None,
             locked: false,

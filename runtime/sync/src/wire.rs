@@ -1,17 +1,21 @@
 //! What host and guest say to each other. `docs/protocol.md` describes it.
 
 mod bits;
+mod header;
 mod input;
 mod message;
+mod motion;
 mod sample;
 mod snapshot;
 mod value;
 
 pub use bits::{Malformed, Reader, Writer};
+pub(crate) use header::{Head, Header};
 pub(crate) use input::{Entry, MAX_SEATS, Report, Stamp};
 pub(crate) use message::{Change, Chunk, Packed, Release, ToGuest, ToHost, WireEvent};
+pub(crate) use motion::fall;
 pub(crate) use sample::{Cold, Flags, MatchInfo, Placement, Sample};
-pub(crate) use snapshot::{Head, Header, Key, Objects, Update};
+pub(crate) use snapshot::{Ages, Delta, Key, Memo, Objects, Update};
 pub use value::{read_value, write_value};
 
 /// Counts the loads of a match: a layout may change while packets are in flight.

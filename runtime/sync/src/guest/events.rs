@@ -29,8 +29,8 @@ pub struct Sealed(Event, Vec<(Key, Sample)>);
 pub fn unpack(event: &WireEvent) -> Result<Sealed, Malformed> {
     let WireEvent { tick, to, by, .. } = *event;
     let (mut input, mut objects, mut samples) =
-        (Reader::new(&event.named), Objects::new(tick), Vec::new());
-    while let Some(update) = objects.read(&mut input, |_, _| None)? {
+        (Reader::new(&event.named), Objects::new(tick, 0), Vec::new());
+    while let Some(update) = objects.read(&mut input, |_| |_| None)? {
         samples.push((update.key, update.sample.ok_or(Malformed)?));
         if samples.len() > kumpu_sim::limits::MESSAGE / 8 {
             return Err(Malformed);

@@ -185,7 +185,7 @@ impl Play {
         let has_input = self.prediction.seats.iter().any(|pending| !pending.entries.is_empty());
         let waited = (now - self.reported_at.min(now)).as_secs_f64() * rate;
         let is_time = if ticked {
-            has_input || waited > interval - 0.5
+            has_input || self.owes_report || waited > interval + 0.5
         } else {
             waited > 2.0 * interval + 1.0
         };

@@ -54,20 +54,22 @@ impl Replica {
         if !is_large && header.tick.0 + MAX_LATE < self.newest.0 {
             return Err(Malformed);
         }
-        let (mut objects, mut updates) = (Objects::new(header.tick), Vec::new());
-        while let Some(update) =
-            objects.read(input, |key, tick| self.objects.get(&key)?.track.sample_at(tick))?
-        {
+        let (mut objects, mut updates) = (Objects::new(header.tick, header.fall), Vec::new());
+        let samples = |key| {
+            let object = self.objects.get(&key);
+            move |tick| object?.track.sample_at(tick)
+        };
+        while let Some(update) = objects.read(input, samples)? {
             updates.push(update);
             if self.objects.len() + updates.len() > MAX_OBJECTS {
                 return Err(Malformed);
             }
         }
         let keys = updates.iter().filter(|_| is_large).map(|update| update.key).collect();
-        for Update { key, baseline, sample } in updates {
+        for Update { key, needs, sample } in updates {
             let track = &mut self.objects.entry(key).or_default().track;
             match sample {
-                Some(sample) => track.add(header.tick, header.epoch, sample, baseline),
+                Some(sample) => track.add(header.tick, header.epoch, sample, needs),
                 None => track.remove(header.tick),
             }
         }

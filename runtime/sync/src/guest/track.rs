@@ -7,8 +7,9 @@ use kumpu_sim::{Motion, Tick, Vec3};
 use crate::blend::blend;
 use crate::wire::{Epoch, Flags, Sample};
 
-/// Samples that are kept beyond what baselines need, for interpolation and late datagrams.
-const KEPT: usize = 24;
+/// Samples that are kept for interpolation, and beyond what baselines need for late datagrams.
+const KEPT: usize = 10;
+const SPARE: usize = 4;
 /// A host that never moves its baseline cannot make a track longer than this.
 const MAX_SAMPLES: usize = 1_024;
 /// Seconds that a body glides on through a gap.
@@ -60,7 +61,7 @@ impl Track {
         self.samples.back().map(|point| point.sample.flags).unwrap_or_default()
     }
 
-    pub fn add(&mut self, tick: Tick, epoch: Epoch, sample: Sample, baseline: Option<Tick>) {
+    pub fn add(&mut self, tick: Tick, epoch: Epoch, sample: Sample, needs: Option<Tick>) {
         let at = self.samples.iter().rposition(|point| point.tick <= tick).map_or(0, |at| at + 1);
         if self.gone_at >= Some(tick) || (at > 0 && self.samples[at - 1].tick == tick) {
             return;
@@ -68,7 +69,7 @@ impl Track {
         self.samples.insert(at, Point { tick, epoch, motion: sample.placement.motion(), sample });
         // The host's baseline only moves on, so it has no use for anything older.
         while self.samples.len() > MAX_SAMPLES
-            || (self.samples.len() > KEPT && Some(self.samples[0].tick) < baseline)
+            || (self.samples.len() > KEPT && Some(self.samples[SPARE].tick) < needs)
         {
             self.samples.pop_front();
         }

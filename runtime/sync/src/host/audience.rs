@@ -9,7 +9,7 @@ use kumpu_sim::{
 use rustc_hash::FxHashMap;
 
 use super::share::Item;
-use crate::wire::{Key, Objects, Packed, WireEvent, Writer};
+use crate::wire::{Ages, Delta, Objects, Packed, WireEvent, Writer};
 
 /// A player's own bodies that distances are measured from, oldest first.
 const MAX_FOCI: usize = 8;
@@ -120,7 +120,7 @@ impl<'a> Audience<'a> {
     /// The closest that any of the seats stands to the item's owner.
     #[inline]
     pub fn viewer(&self, item: &Item) -> Viewer {
-        if item.is_public() {
+        if item.is_public {
             return Viewer::Other;
         }
         let viewers = self.players.iter().map(|&me| self.state.viewer(me, item.facts.owner));
@@ -189,15 +189,14 @@ impl<'a> Audience<'a> {
 
     /// An event with the entities that it names, so that they are there whatever snapshots are lost.
     pub fn describe(&self, event: &Event) -> WireEvent {
-        let (mut out, mut objects) = (Writer::default(), Objects::new(event.tick));
-        for entity in &event.named {
-            let item = Item::new(Key::Entity(entity.id)).of_entity(entity);
-            objects.write(
+        let (mut out, mut objects) = (Writer::default(), Objects::new(event.tick, 0));
+        for item in event.named.iter().map(Item::of) {
+            let sample = item.sample(self.viewer(&item), false);
+            objects.add(
                 &mut out,
-                usize::MAX,
                 item.key,
-                Some(&mut item.sample(self.viewer(&item), false)),
-                None,
+                Ages::default(),
+                Some(Delta { sample, base: None, prior: None }),
             );
         }
         Objects::end(&mut out);

@@ -57,7 +57,7 @@ impl Host {
         self.epoch += 1;
         self.schemas.truncate(EPOCHS - 1);
         self.schemas.push_front((self.epoch, self.sim.schema().clone()));
-        self.share = Default::default();
+        self.share.outdate();
         for id in self.remotes.keys().copied().collect::<Vec<_>>() {
             self.send_release(id, true);
         }

@@ -1,10 +1,11 @@
 //! The match as samples. It is worked out once for each snapshot, and serves all guests.
 
 use std::cell::OnceCell;
+use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use kumpu_sim::{Entity, Motion, Player, State, Traits, Value, Viewer, Who};
+use kumpu_sim::{Entity, Motion, Player, State, Tick, Traits, Value, Vec3, Viewer, Who};
 
 use super::audience::{Facts, Role};
 use crate::lane::encode;
@@ -14,19 +15,34 @@ use crate::wire::{Cold, Flags, Key, MatchInfo, Placement, Sample};
 pub struct Share {
     /// In the order of their keys.
     pub items: Vec<Item>,
-    spare: Vec<Item>,
+    /// Rises whenever an object comes or goes.
+    pub revision: u64,
 }
 
+/// One object. What every guest's snapshot reads of it is kept small.
 pub struct Item {
     pub key: Key,
     pub facts: Facts,
-    motion: Motion,
+    /// Whether every guest gets the same fields.
+    pub is_public: bool,
+    /// When its common sample last changed: that for a guest who neither owns nor predicts it.
+    pub changed_at: Tick,
+    /// The oldest tick that its common sample is still known for.
+    pub known_from: Tick,
+    detail: Box<Detail>,
+}
+
+#[derive(Default)]
+struct Detail {
     made_of: MadeOf,
-    /// For its owner, a teammate and anyone else. They are one where nothing in it is hidden.
-    colds: [Rc<Cold>; 3],
+    motion: Motion,
     coarse: Placement,
-    exact: OnceCell<Placement>,
     flags: Flags,
+    /// For its owner, a teammate and anyone else, and their samples without and with prediction.
+    colds: [Rc<Cold>; 3],
+    samples: [[OnceCell<Rc<Sample>>; 2]; 3],
+    /// The common sample each time that it changed. Guests then need keep only ticks.
+    history: VecDeque<(Tick, Sample)>,
 }
 
 /// What the colds were last made from.
@@ -34,30 +50,53 @@ pub struct Item {
 enum MadeOf {
     #[default]
     Nothing,
-    Match(Rc<[u8]>, Value),
+    /// Those of an earlier version.
+    Outdated,
+    Match(Vec<u8>, Value),
     Player(Arc<Who>, Value, u32),
     Entity(Arc<Traits>, Option<(Value, Value)>),
 }
 
+/// Common samples that are kept. A guest that is further behind gets the object whole.
+const HISTORY: usize = 32;
+const VIEWERS: [Viewer; 3] = [Viewer::Owner, Viewer::Teammate, Viewer::Other];
+
 impl Share {
     pub fn refresh(&mut self, state: &State) {
-        std::mem::swap(&mut self.items, &mut self.spare);
-        let mut before = self.spare.drain(..).peekable();
-        let mut item = |key: Key| {
-            while before.next_if(|item| item.key < key).is_some() {}
-            before.next_if(|item| item.key == key).unwrap_or_else(|| Item::new(key))
-        };
         let mut players: Vec<_> = state.players.iter().collect();
         players.sort_unstable_by_key(|player| player.who.id);
-
-        self.items.push(item(Key::Match).of_match(state));
-        self.items.extend(
-            players
+        let keys = || {
+            let players = players.iter().map(|player| Key::Player(player.who.id));
+            [Key::Match]
                 .into_iter()
-                .map(|player| item(Key::Player(player.who.id)).of_player(state, player)),
-        );
-        let entities = state.entities.iter();
-        self.items.extend(entities.map(|entity| item(Key::Entity(entity.id)).of_entity(entity)));
+                .chain(players)
+                .chain(state.entities.iter().map(|entity| Key::Entity(entity.id)))
+        };
+        if !keys().eq(self.items.iter().map(|item| item.key)) {
+            let mut before = std::mem::take(&mut self.items).into_iter().peekable();
+            self.items.extend(keys().map(|key| {
+                while before.next_if(|item| item.key < key).is_some() {}
+                before.next_if(|item| item.key == key).unwrap_or_else(|| Item::new(key))
+            }));
+            self.revision += 1;
+        }
+        let (fields, entities) = self.items.split_at_mut(1 + players.len());
+        fields[0].follow_match(state);
+        fields[1..]
+            .iter_mut()
+            .zip(players)
+            .for_each(|(item, player)| item.follow_player(state, player));
+        entities
+            .iter_mut()
+            .zip(state.entities.iter())
+            .for_each(|(item, entity)| item.follow_entity(entity, state.beat()));
+    }
+
+    /// For a new version, under which every guest must have every object again.
+    pub fn outdate(&mut self) {
+        for item in &mut self.items {
+            (item.detail.made_of, item.detail.samples) = (MadeOf::Outdated, Default::default());
+        }
     }
 }
 
@@ -66,79 +105,96 @@ fn record(values: [Value; 2]) -> Value {
 }
 
 impl Item {
-    pub fn new(key: Key) -> Self {
-        let (facts, motion, made_of, coarse, exact, flags) = Default::default();
-        let colds = [(); 3].map({
-            let empty = Rc::<Cold>::default();
-            move |()| empty.clone()
-        });
-        Self { key, facts, motion, made_of, colds, coarse, exact, flags }
-    }
-
-    /// A cold that says the same as before stays the same cold, so no guest is sent anything for a
-    /// change that it may not see.
-    fn set_colds(&mut self, blob: Option<Vec<u8>>, public: bool, data: impl Fn(Viewer) -> Value) {
-        let blob = blob.map_or_else(|| self.colds[0].blob.clone(), Rc::from);
-        for (at, viewer) in [Viewer::Owner, Viewer::Teammate, Viewer::Other].into_iter().enumerate()
-        {
-            if public && at > 0 {
-                self.colds[at] = self.colds[0].clone();
-                continue;
-            }
-            let cold = Cold { blob: blob.clone(), data: data(viewer) };
-            if *self.colds[at] != cold {
-                self.colds[at] = Rc::new(cold);
-            }
+    fn new(key: Key) -> Self {
+        Self {
+            key,
+            facts: Facts::default(),
+            is_public: true,
+            changed_at: Tick(0),
+            known_from: Tick(0),
+            detail: Box::default(),
         }
     }
 
-    fn of_match(mut self, state: &State) -> Self {
-        let info = encode(&MatchInfo {
-            scene: state.scene.clone(),
-            salt: state.salt,
-            rewound: state.rewound,
-            origin: state.origin,
-        });
-        if !matches!(&self.made_of, MadeOf::Match(was, fields) if **was == *info && *fields == state.fields)
+    pub fn of(entity: &Entity) -> Self {
+        let mut item = Self::new(Key::Entity(entity.id));
+        item.follow_entity(entity, Tick(0));
+        item
+    }
+
+    fn set_colds(
+        &mut self,
+        blob: Option<Vec<u8>>,
+        is_public: bool,
+        data: impl Fn(Viewer) -> Value,
+    ) {
+        let (detail, other) = (&mut *self.detail, Viewer::Other as usize);
+        let blob = blob.map_or_else(|| detail.colds[other].blob.clone(), Rc::from);
+        for viewer in VIEWERS.into_iter().filter(|&viewer| !is_public || viewer == Viewer::Other) {
+            let cold = Cold { blob: blob.clone(), data: data(viewer) };
+            if *detail.colds[viewer as usize] != cold {
+                (detail.colds[viewer as usize], detail.samples[viewer as usize]) =
+                    (Rc::new(cold), Default::default());
+            }
+        }
+        self.is_public = is_public;
+    }
+
+    fn renew_common(&mut self, tick: Tick) {
+        let sample = self.make(Viewer::Other, false);
+        let history = &mut self.detail.history;
+        history.drain(..(history.len() + 1).saturating_sub(HISTORY));
+        history.push_back((tick, sample));
+        (self.changed_at, self.known_from) = (tick, history[0].0);
+    }
+
+    /// The common sample as it was at `tick`, which is no earlier than `known_from`.
+    pub fn common(&self, tick: Tick) -> Option<&Sample> {
+        self.detail.history.iter().rev().find(|(since, _)| *since <= tick).map(|(_, sample)| sample)
+    }
+
+    fn follow_match(&mut self, state: &State) {
+        let State { salt, rewound, origin, .. } = *state;
+        let info = encode(&MatchInfo { scene: state.scene.clone(), salt, rewound, origin });
+        if !matches!(&self.detail.made_of, MadeOf::Match(was, fields) if *was == info && *fields == state.fields)
         {
-            self.made_of = MadeOf::Match(info.as_slice().into(), state.fields.clone());
+            self.detail.made_of = MadeOf::Match(info.clone(), state.fields.clone());
             self.set_colds(Some(info), true, |_| {
                 state.schema.state.pack(&state.fields, Viewer::Other)
             });
         }
-        self
     }
 
-    fn of_player(mut self, state: &State, player: &Player) -> Self {
+    fn follow_player(&mut self, state: &State, player: &Player) {
         let (ty, Player { who, fields, spawned, .. }) = (&state.schema.player, player);
-        if !matches!(&self.made_of, MadeOf::Player(a, b, c) if (a, b, c) == (who, fields, spawned))
+        if !matches!(&self.detail.made_of, MadeOf::Player(a, b, c) if (a, b, c) == (who, fields, spawned))
         {
-            self.made_of = MadeOf::Player(who.clone(), fields.clone(), *spawned);
+            self.detail.made_of = MadeOf::Player(who.clone(), fields.clone(), *spawned);
             self.facts.owner = Some(who.id);
             let data = |viewer| record([ty.pack(fields, viewer), Value::Number((*spawned).into())]);
             self.set_colds(Some(encode(who)), ty.is_public(), data);
         }
-        self
     }
 
-    pub fn of_entity(mut self, entity: &Entity) -> Self {
+    fn follow_entity(&mut self, entity: &Entity, tick: Tick) {
         let values = entity.script.as_ref().map(|script| (&script.props, &script.state));
-        let (same_traits, same_values) = match &self.made_of {
+        let (same_traits, same_values) = match &self.detail.made_of {
             MadeOf::Entity(traits, was) => {
                 (Arc::ptr_eq(traits, &entity.traits), was.as_ref().map(|(a, b)| (a, b)) == values)
             }
             _ => (false, false),
         };
-        let is_new = matches!(self.made_of, MadeOf::Nothing);
+        let is_new = matches!(self.detail.made_of, MadeOf::Nothing);
         if !same_traits || !same_values {
-            self.made_of =
+            self.detail.made_of =
                 MadeOf::Entity(entity.traits.clone(), values.map(|(a, b)| (a.clone(), b.clone())));
             let types = entity
                 .script
                 .as_ref()
                 .map(|script| (&script.behaviour.props, &script.behaviour.state));
-            let public = types.is_none_or(|(props, state)| props.is_public() && state.is_public());
-            self.set_colds((!same_traits).then(|| encode(&entity.traits)), public, |viewer| {
+            let is_public =
+                types.is_none_or(|(props, state)| props.is_public() && state.is_public());
+            self.set_colds((!same_traits).then(|| encode(&entity.traits)), is_public, |viewer| {
                 let packed = types
                     .zip(values)
                     .map(|(ty, value)| [ty.0.pack(value.0, viewer), ty.1.pack(value.1, viewer)]);
@@ -146,41 +202,53 @@ impl Item {
             });
             self.facts = Facts::of(entity);
         }
-        let mut resting = true;
-        if is_new || self.motion != entity.motion {
-            let coarse = Placement::coarse(&entity.motion);
-            resting = if is_new {
-                entity.motion.velocity == kumpu_sim::Vec3::ZERO
-            } else {
-                coarse == self.coarse
-            };
-            (self.motion, self.coarse, self.exact) = (entity.motion, coarse, OnceCell::new());
-            (self.facts.position, self.facts.velocity) =
-                (self.motion.position, self.motion.velocity);
+
+        let (detail, motion) = (&mut *self.detail, entity.motion);
+        let moved = is_new || detail.motion != motion;
+        let mut shifted = false;
+        if moved {
+            let coarse = Placement::coarse(&motion);
+            shifted = if is_new { motion.velocity != Vec3::ZERO } else { coarse != detail.coarse };
+            (detail.motion, detail.coarse) = (motion, coarse);
+            (self.facts.position, self.facts.velocity) = (motion.position, motion.velocity);
         }
-        self.flags = Flags(entity.jumps & Flags::JUMPS)
+        let flags = Flags(entity.jumps & Flags::JUMPS)
             .with(Flags::GROUNDED, entity.grounded)
-            .with(Flags::RESTING, resting);
-        self
+            .with(Flags::RESTING, !shifted);
+        let changed = std::mem::replace(&mut detail.flags, flags) != flags
+            || shifted
+            || (moved && self.facts.role == Role::Fixed);
+        for [plain, predicted] in detail.samples.iter_mut().filter(|_| changed || moved) {
+            predicted.take();
+            if changed {
+                plain.take();
+            }
+        }
+        // What is hidden may change with no guest the wiser, so it has no common sample.
+        if self.is_public && (changed || !same_traits || !same_values) {
+            self.renew_common(tick);
+        }
     }
 
-    pub fn is_public(&self) -> bool {
-        Rc::ptr_eq(&self.colds[0], &self.colds[2]) && Rc::ptr_eq(&self.colds[1], &self.colds[2])
-    }
-
+    /// Whether every guest that does not predict it gets its common sample.
     #[inline]
-    pub fn sample(&self, viewer: Viewer, predicted: bool) -> Sample {
-        let exact = predicted || self.facts.role == Role::Fixed;
-        let placement = if exact {
-            self.exact.get_or_init(|| Placement::exact(&self.motion))
-        } else {
-            &self.coarse
-        };
+    pub fn is_common(&self) -> bool {
+        self.is_public && self.facts.role != Role::Fields
+    }
+
+    /// It stays the same one for as long as it says the same, so a guest is sent nothing for a
+    /// change that it may not see.
+    pub fn sample(&self, viewer: Viewer, predicted: bool) -> &Rc<Sample> {
+        self.detail.samples[viewer as usize][usize::from(predicted)]
+            .get_or_init(|| Rc::new(self.make(viewer, predicted)))
+    }
+
+    fn make(&self, viewer: Viewer, predicted: bool) -> Sample {
+        let (detail, exact) = (&self.detail, predicted || self.facts.role == Role::Fixed);
         Sample {
-            cold: self.colds[viewer as usize].clone(),
-            placement: placement.clone(),
-            flags: self.flags.with(Flags::PREDICTED, predicted).with(Flags::EXACT, exact),
-            drift: [0; 3],
+            cold: detail.colds[viewer as usize].clone(),
+            placement: if exact { Placement::exact(&detail.motion) } else { detail.coarse.clone() },
+            flags: detail.flags.with(Flags::PREDICTED, predicted).with(Flags::EXACT, exact),
         }
     }
 }

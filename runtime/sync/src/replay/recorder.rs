@@ -1,6 +1,7 @@
 //! Writes a replay from what one seat sees.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use kumpu_pack::Version;
@@ -10,17 +11,20 @@ use super::format::{Record, append, opening};
 use crate::host::audience::Audience;
 use crate::host::files::release;
 use crate::host::share::Share;
-use crate::wire::{Epoch, Header, Key, Objects, Sample, Writer};
+use crate::wire::{Ages, Delta, Epoch, Header, Key, Objects, Sample, Writer, fall};
 
 /// Seconds between whole frames, which seeking starts from.
 const WHOLE_EVERY: u64 = 5;
+
+/// The newer first.
+type LastTwo = [Option<(Tick, Rc<Sample>)>; 2];
 
 pub struct Recorder {
     /// What is not in the file yet.
     bytes: Vec<u8>,
     version: Option<(Arc<Version>, Epoch)>,
     share: Share,
-    written: BTreeMap<Key, (Tick, Sample)>,
+    written: BTreeMap<Key, LastTwo>,
     events: Vec<Event>,
     last: Tick,
     last_whole: Tick,
@@ -55,20 +59,32 @@ impl Recorder {
         (self.last, self.last_whole) = (beat, if is_whole { beat } else { self.last_whole });
         self.share.refresh(state);
 
-        let (audience, mut out, mut objects) =
-            (Audience::of_all(state, &players), Writer::default(), Objects::new(beat));
-        Header { epoch, tick: beat, ..Header::default() }.write(&mut out);
-        let items = &self.share.items;
-        self.written.retain(|&key, _| {
-            items.binary_search_by_key(&key, |item| item.key).is_ok()
-                || !objects.write(&mut out, usize::MAX, key, None, None)
-        });
+        let (audience, fall) =
+            (Audience::of_all(state, &players), fall(version.manifest().tick_rate));
+        let (mut out, mut objects, items) =
+            (Writer::default(), Objects::new(beat, fall), &self.share.items);
+        Header { epoch, tick: beat, fall, ..Header::default() }.write(&mut out);
+        let is_gone =
+            |key: &Key, _: &mut _| items.binary_search_by_key(key, |item| item.key).is_err();
+        for (key, _) in self.written.extract_if(.., is_gone) {
+            objects.add(&mut out, key, Ages::default(), None);
+        }
         for item in items {
-            let mut sample = item.sample(audience.viewer(item), false);
-            let baseline = self.written.get(&item.key).filter(|_| !is_whole);
-            if !baseline.is_some_and(|(_, was)| was.says_the_same(&sample)) {
-                objects.write(&mut out, usize::MAX, item.key, Some(&mut sample), baseline);
-                self.written.insert(item.key, (beat, sample));
+            let (sample, last) = (
+                item.sample(audience.viewer(item), false),
+                self.written.entry(item.key).or_default(),
+            );
+            if is_whole {
+                *last = Default::default();
+            }
+            let [base, prior] =
+                last.each_ref().map(|last| last.as_ref().map(|(_, sample)| &**sample));
+            if !base.is_some_and(|base| std::ptr::eq(base, &**sample)) {
+                let [newer, older] =
+                    last.each_ref().map(|last| last.as_ref().map(|(tick, _)| *tick));
+                let ages = Ages::of(beat, newer, older);
+                objects.add(&mut out, item.key, ages, Some(Delta { sample, base, prior }));
+                last[1] = last[0].replace((beat, sample.clone()));
             }
         }
         Objects::end(&mut out);

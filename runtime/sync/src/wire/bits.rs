@@ -16,6 +16,10 @@ pub struct Writer {
 pub struct Mark(usize, u64, u32);
 
 impl Writer {
+    pub fn with_room(bytes: usize) -> Self {
+        Self { bytes: Vec::with_capacity(bytes + 8), ..Self::default() }
+    }
+
     /// `value` has no bit above `count`, which is at most 32.
     #[inline]
     pub fn bits(&mut self, value: u64, count: u32) {
@@ -63,6 +67,26 @@ impl Writer {
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.number(bytes.len() as u64, 2);
         bytes.iter().for_each(|&byte| self.bits(byte.into(), 8));
+    }
+
+    /// All that has been written since `mark`, and how many bits that is, if it is short.
+    pub fn since(&self, Mark(length, _, spare_bits): Mark) -> Option<(u128, u32)> {
+        let flushed = self.bytes.get(length..).filter(|bytes| bytes.len() <= 12)?;
+        let bits = flushed
+            .iter()
+            .rev()
+            .fold(u128::from(self.spare), |bits, &byte| bits << 8 | u128::from(byte));
+        Some((bits >> spare_bits, flushed.len() as u32 * 8 + self.spare_bits - spare_bits))
+    }
+
+    /// Writes what [`Writer::since`] gave.
+    #[inline]
+    pub fn repeat(&mut self, (mut bits, mut count): (u128, u32)) {
+        while count > 32 {
+            self.bits((bits as u32).into(), 32);
+            (bits, count) = (bits >> 32, count - 32);
+        }
+        self.bits(bits as u64, count);
     }
 
     /// In bytes.
@@ -168,48 +192,10 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Picks the order of a code from the sizes of the numbers before it.
-#[derive(Clone, Copy)]
-pub struct Scale {
-    /// The running mean of their bit lengths, in sixteenths.
-    mean: u32,
-}
-
-impl Scale {
-    pub const fn new(bits: u32) -> Self {
-        Self { mean: bits * 16 }
-    }
-
-    #[inline]
-    fn learn(&mut self, size: u64) {
-        self.mean = self.mean - self.mean / 8 + 2 * (u64::BITS - size.leading_zeros());
-    }
-
-    #[inline]
-    fn order(self) -> u32 {
-        self.mean.saturating_sub(12) / 16
-    }
-
-    /// Writes how `value` differs from `guess`.
-    #[inline]
-    pub fn write(&mut self, out: &mut Writer, value: i32, guess: i32) {
-        let size = zigzag(value.wrapping_sub(guess).into());
-        out.number(size, self.order());
-        self.learn(size);
-    }
-
-    #[inline]
-    pub fn read(&mut self, input: &mut Reader, guess: i32) -> Result<i32, Malformed> {
-        let size = input.id(self.order())?.into();
-        self.learn(size);
-        Ok(guess.wrapping_add(unzigzag(size) as i32))
-    }
-}
-
-fn zigzag(value: i64) -> u64 {
+pub fn zigzag(value: i64) -> u64 {
     (value << 1 ^ value >> 63) as u64
 }
 
-fn unzigzag(value: u64) -> i64 {
+pub fn unzigzag(value: u64) -> i64 {
     (value >> 1) as i64 ^ -((value & 1) as i64)
 }

@@ -6,18 +6,16 @@ use std::sync::Arc;
 use kumpu_sim::{Motion, Quat, Tick, Value, Vec3};
 use serde::{Deserialize, Serialize};
 
-/// Steps in a metre, which leaves a position at most 1.7 mm off.
-const PER_METRE: f32 = 512.0;
-/// Steps in a part of a quaternion, which leaves a rotation at most 0.55 degrees off.
-const PER_UNIT: f32 = 362.0;
+/// Steps in a metre, which leaves a position at most 1.94 mm off.
+pub(super) const PER_METRE: f32 = 448.0;
+/// Steps in a part of a quaternion, which leaves a rotation at most 0.59 degrees off.
+pub(super) const PER_UNIT: f32 = 336.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct Sample {
     pub cold: Rc<Cold>,
     pub placement: Placement,
     pub flags: Flags,
-    /// Steps in 16 ticks since its own baseline. It is not sent: both sides work it out.
-    pub drift: [i32; 3],
 }
 
 /// What seldom changes. Samples share it, so comparing pointers tells whether it has.
@@ -68,15 +66,6 @@ impl Flags {
 
     pub fn jumps(self) -> u8 {
         self.0 & Self::JUMPS
-    }
-}
-
-impl Sample {
-    #[inline]
-    pub fn says_the_same(&self, other: &Self) -> bool {
-        self.flags == other.flags
-            && self.placement == other.placement
-            && Rc::ptr_eq(&self.cold, &other.cold)
     }
 }
 

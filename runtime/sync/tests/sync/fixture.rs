@@ -176,7 +176,11 @@ pub fn prints(notices: &[Notice]) -> Vec<&str> {
     notices
         .iter()
         .filter_map(|notice| {
-            if let Notice::Output(Output::Print(text)) = notice { Some(&**text) } else { None }
+            if let Notice::Output(Output::Print { text, .. }) = notice {
+                Some(&**text)
+            } else {
+                None
+            }
         })
         .collect()
 }

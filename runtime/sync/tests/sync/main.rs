@@ -11,3 +11,4 @@ mod reload;
 mod replay;
 mod replication;
 mod rewind;
+mod soak;

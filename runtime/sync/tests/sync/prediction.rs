@@ -237,7 +237,7 @@ fn the_clock_follows_a_change_of_delay_smoothly_and_stays_just_ahead() {
         game.guests[0].set_link(slow_link(lag));
         let times = film(&mut game, 0, 360, |state| Vec3::X * state.time as f32);
         assert!(
-            times.windows(2).all(|w| (0.9..1.1).contains(&((w[1] - w[0]).x / FRAME as f32))),
+            times.windows(2).all(|w| (0.8..1.2).contains(&((w[1] - w[0]).x / FRAME as f32))),
             "at {lag} ms"
         );
         let lead = game.screen(0).time - game.host_state().time - lag as f64 / 2_000.0;

@@ -112,3 +112,17 @@ fn a_file_that_was_cut_off_plays_as_far_as_it_goes_and_a_damaged_one_harms_nothi
         }
     }
 }
+
+#[test]
+fn a_replay_of_the_first_format_still_plays() {
+    let file = include_bytes!("format-1.replay").to_vec();
+    let mut replay = Replay::open(file, Options::default()).unwrap();
+    replay.watch_state(60);
+    let notices = play_through(&mut replay);
+    assert_eq!(errors(&notices), [""; 0]);
+    let state = replay.sight(Duration::ZERO).unwrap().state.borrow().clone();
+    let mut seen = state.json_for(replay.me());
+    seen["events"] = replay.take_events().iter().map(|event| json!(event.name)).collect();
+    seen["states"] = json!(states(notices).len());
+    assert_eq!(seen.to_string(), include_str!("format-1.json").trim());
+}
