@@ -28,15 +28,8 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub fn run(hill: &Path) -> io::Result<()> {
     println!("Scene save to live, median of {SAVES}, with a guest at 10 ms round trip");
     for nodes in [0, 5000] {
-        let game = tempfile::tempdir()?;
         let version = Version::load(hill, &mut Baker::default()).map_err(io::Error::other)?;
-        for (path, file) in
-            version.files().iter().filter(|(path, _)| kumpu_pack::is_game_file(path))
-        {
-            let path = game.path().join(path);
-            fs::create_dir_all(path.parent().expect("it is in the game's folder"))?;
-            fs::write(path, &file.bytes)?;
-        }
+        let game = crate::support::copy(&version)?;
         measure(game.path(), nodes).map_err(io::Error::other)?;
     }
     Ok(())

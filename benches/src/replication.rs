@@ -1,0 +1,131 @@
+//! The bytes and the host's time that moving bodies cost, beside Colyseus and bevy_replicon.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use kumpu_sim::{Motion, State};
+use kumpu_sync::table::Table;
+use kumpu_sync::{Driver, Peer};
+
+use crate::support::*;
+
+const SNAPSHOTS: usize = 300;
+
+fn bodies(state: &State) -> Vec<Motion> {
+    state.entities.iter().filter(|entity| !entity.is_static()).map(|entity| entity.motion).collect()
+}
+
+/// Runs the match, and gives the bodies at each snapshot by tick. `each` runs after each tick.
+fn film(
+    table: &mut Table,
+    mut each: impl FnMut(&mut Table, &BTreeMap<u64, Vec<Motion>>),
+) -> BTreeMap<u64, Vec<Motion>> {
+    let mut film = BTreeMap::new();
+    while film.len() < SNAPSHOTS {
+        table.run(FRAME);
+        let state = table.host.state().borrow();
+        if state.tick.0.is_multiple_of(2) {
+            film.insert(state.tick.0, bodies(&state));
+        }
+        drop(state);
+        each(table, &film);
+    }
+    film
+}
+
+/// Gives a peer the very motion that Kumpu has just sent.
+fn replay_to_peer<const N: usize>(
+    name: &str,
+    film: &BTreeMap<u64, Vec<Motion>>,
+    figures: [&str; N],
+) -> Result<[f64; N]> {
+    let mut trace = tempfile::NamedTempFile::new()?;
+    let counts = [film.values().next().map_or(0, Vec::len), film.len()]
+        .map(|count| (count as u32).to_le_bytes());
+    let parts = film
+        .values()
+        .flatten()
+        .flat_map(|body| body.position.to_array().into_iter().chain(body.rotation.to_array()));
+    trace.write_all(
+        &counts.into_iter().chain(parts.map(f32::to_le_bytes)).flatten().collect::<Vec<_>>(),
+    )?;
+    peer(
+        &[name, trace.path().to_str().context("the temporary folder's name is not UTF-8")?],
+        figures,
+    )
+}
+
+pub fn bandwidth() -> Result<()> {
+    println!("Bytes for a body in a snapshot, all UDP payload counted, at 100 ms round trip");
+    for (name, target) in [("crowd", 1.9), ("cubes", 5.0)] {
+        let version = game(&format!("benches/games/{name}"))?;
+        let mut table = running(&version, Driver::Person, &[link(100, 0.0)], 0, 4)?;
+        let (before, mut metres, mut degrees) = (table.host.stats(), 0.0f32, 0.0f32);
+        // A body that was left out of a snapshot would be found far off.
+        let film = film(&mut table, |table, film| {
+            let Some(state) = table.guests[0].guest.state() else { return };
+            for (real, seen) in film.get(&state.tick.0).into_iter().flatten().zip(bodies(&state)) {
+                metres = metres.max(real.position.distance(seen.position));
+                let turn = (real.rotation * seen.rotation.inverse()).xyz().length().min(1.0);
+                degrees = degrees.max(2.0 * turn.asin().to_degrees());
+            }
+        });
+        let (after, count) = (table.host.stats(), film.values().next().map_or(0, Vec::len));
+        let bytes = (after.bytes_sent - before.bytes_sent) as f64
+            / (after.snapshots - before.snapshots) as f64
+            / count as f64;
+        let [float, quantised] = replay_to_peer("colyseus", &film, ["float32", "quantised"])?;
+        println!(
+            "  {name}: {bytes:.2} (target {target}), at most {:.2} mm and {degrees:.2}° off. Colyseus {float:.1}, quantised {quantised:.1}: {:.1}× ours",
+            metres * 1e3,
+            quantised / bytes
+        );
+        ensure_sound(&table)?;
+    }
+
+    let asleep =
+        edited(&*game("benches/games/crowd")?, "function rules.tick", "function rules.never")?;
+    let mut table = running(&asleep, Driver::Person, &[link(100, 0.0)], 0, 4)?;
+    let before = table.host.stats().bytes_sent;
+    table.run(Duration::from_secs(10));
+    println!(
+        "  crowd at rest: {} B/s (target under 2,000)",
+        (table.host.stats().bytes_sent - before) / 10
+    );
+    Ok(())
+}
+
+pub fn time() -> Result<()> {
+    let links: Vec<_> = (0..32).map(|guest| link(20 + guest * 180 / 31, 0.0)).collect();
+    let mut table = running(&game("benches/games/crowd")?, Driver::Person, &links, 0, 2)?;
+    let (mut times, mut seen, before) = (Vec::new(), 0, table.host.stats().snapshots);
+    table.host.script_times();
+    let film = film(&mut table, |table, film| {
+        if std::mem::replace(&mut seen, film.len()) < film.len() {
+            times.extend(
+                table
+                    .host
+                    .script_times()
+                    .into_iter()
+                    .filter(|(name, _)| name == "snapshots")
+                    .map(|(_, time)| ms(time)),
+            );
+        }
+    });
+    ensure!(
+        table.host.stats().snapshots - before >= 32 * (SNAPSHOTS as u64 - 1),
+        "some snapshots were not sent"
+    );
+    let [p50, p99] = [50, 99].map(|percent| percentile(&mut times, percent));
+    let [peer] = replay_to_peer("replicon", &film, ["snapshot_ms"])?;
+    println!(
+        "Host time for a snapshot of crowd to 32 guests at 20 to 200 ms, with acknowledgements, less sockets and encryption"
+    );
+    println!(
+        "  p50 {p50:.2} ms, p99 {p99:.2} ms. bevy_replicon {peer:.2} ms: {:.1}× ours (target 2×)",
+        peer / p50
+    );
+    ensure_sound(&table)
+}
