@@ -47,14 +47,23 @@ pub struct Instance {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Model {
     /// `size` is the full extent.
-    Shape { shape: Shape, size: Vec3 },
+    Shape {
+        shape: Shape,
+        size: Vec3,
+    },
     /// What belongs to one node of a baked level (see `kumpu_level::Node`), with that node at the
     /// instance's pose.
-    Node { scene: Arc<str>, node: NodeId },
+    Node {
+        scene: Arc<str>,
+        node: NodeId,
+    },
     /// A whole `.rgs`, `.glb` or `.gltf` file, with its origin at the instance's pose.
     File(Arc<str>),
     /// A point light that fades to nothing at `radius`.
-    Light { radius: f32, intensity: f32 },
+    Light {
+        radius: f32,
+        intensity: f32,
+    },
     Particles(Particles),
 }
 

@@ -126,19 +126,50 @@ pub struct Groups {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Shape {
-    Ball { radius: f32 },
-    Cylinder { half_height: f32, radius: f32 },
-    Cone { half_height: f32, radius: f32 },
-    Cuboid { half_extents: Vec3 },
-    Capsule { begin: Vec3, end: Vec3, radius: f32 },
-    Segment { begin: Vec3, end: Vec3 },
-    Triangle { a: Vec3, b: Vec3, c: Vec3 },
-    Mesh { vertices: Vec<Vec3>, triangles: Vec<[u32; 3]> },
+    Ball {
+        radius: f32,
+    },
+    Cylinder {
+        half_height: f32,
+        radius: f32,
+    },
+    Cone {
+        half_height: f32,
+        radius: f32,
+    },
+    Cuboid {
+        half_extents: Vec3,
+    },
+    Capsule {
+        begin: Vec3,
+        end: Vec3,
+        radius: f32,
+    },
+    Segment {
+        begin: Vec3,
+        end: Vec3,
+    },
+    Triangle {
+        a: Vec3,
+        b: Vec3,
+        c: Vec3,
+    },
+    Mesh {
+        vertices: Vec<Vec3>,
+        triangles: Vec<[u32; 3]>,
+    },
     /// `rows` (along z) times `columns` (along x) heights, a column after another, spread over
     /// `scale` and centred on the origin.
-    Heightfield { rows: u32, columns: u32, heights: Vec<f32>, scale: Vec3 },
+    Heightfield {
+        rows: u32,
+        columns: u32,
+        heights: Vec<f32>,
+        scale: Vec3,
+    },
     /// The convex hull of the points.
-    Hull { points: Vec<Vec3> },
+    Hull {
+        points: Vec<Vec3>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -98,16 +98,13 @@ function test.a_body_with_a_behaviour_notices_a_plain_sensor(game)
 end
 
 function test.a_fast_body_sets_off_a_thin_sensor(game)
-  block(
-    game,
-    {
-      name = "line",
-      behaviour = "spy",
-      sensor = true,
-      size = vec(0.1, 9, 9),
-      position = vec(10.3, 0, 0),
-    }
-  )
+  block(game, {
+    name = "line",
+    behaviour = "spy",
+    sensor = true,
+    size = vec(0.1, 9, 9),
+    position = vec(10.3, 0, 0),
+  })
   tools.balloon(
     game,
     { name = "shot", size = vec(0.2, 0.2, 0.2), velocity = vec(100, 0, 0), fast = true }
