@@ -19,8 +19,9 @@ use crate::wire::{MAX_SEATS, Malformed, Report, Stamp, ToGuest, ToHost};
 const MAX_MESSAGE: usize = 256 << 10;
 /// Connections that have no seat yet, because they are downloading or deciding whether to.
 const MAX_UNSEATED: usize = 256;
-/// How far ahead of the host an input or a call may be stamped, in seconds.
+/// How far ahead of the host an input or a call may be stamped, and a call behind it, in seconds.
 const MAX_LEAD: u64 = 2;
+const MAX_LATE: u64 = 3;
 
 pub struct Remote {
     pub lane: Lane,
@@ -116,7 +117,7 @@ impl Host {
     }
 
     fn hear(&mut self, now: Duration, id: ConnectionId, piece: &[u8]) -> Result<(), Ending> {
-        let latest = self.latest_tick();
+        let (earliest, latest) = self.believable_ticks();
         let Some(remote) = self.remotes.get_mut(&id) else { return Ok(()) };
         let Some(message) = remote.lane.receive(piece)? else { return Ok(()) };
         let player = |seat: usize| remote.players.get(seat).copied().flatten();
@@ -138,7 +139,7 @@ impl Host {
                     .and_then(|player| self.seats.get(player))
                     .filter(|_| self.next_tick.is_some())
                 {
-                    chair.call(now, self.sim.schema(), tick.min(latest), name, args.values()?);
+                    chair.call(&self.sim, tick.clamp(earliest, latest), name, args.values()?);
                 }
             }
             ToHost::Got(key, tick) => remote.feed.got_large(key, tick),
@@ -207,11 +208,10 @@ impl Host {
         remote.lane.send(&ToGuest::Release(release));
     }
 
-    fn latest_tick(&self) -> Tick {
-        Tick(
-            self.sim.state().borrow().beat().0
-                + MAX_LEAD * u64::from(self.sim.version().manifest().tick_rate),
-        )
+    fn believable_ticks(&self) -> (Tick, Tick) {
+        let beat = self.sim.state().borrow().beat().0;
+        let second = u64::from(self.sim.version().manifest().tick_rate);
+        (Tick(beat.saturating_sub(MAX_LATE * second)), Tick(beat + MAX_LEAD * second))
     }
 
     fn report(&mut self, now: Duration, id: ConnectionId, payload: &[u8]) -> Result<(), Malformed> {
@@ -220,7 +220,7 @@ impl Host {
         };
         let report = Report::read(payload, inputs)?;
         let clock = Stamp::of(self.sim.state().borrow().beat().0 as f64 + self.share_of_tick(now));
-        let latest = self.latest_tick();
+        let (_, latest) = self.believable_ticks();
         let Some(remote) = self.remotes.get_mut(&id) else { return Ok(()) };
         let began = std::time::Instant::now();
         remote.feed.acknowledge(now, report.newest, report.received);

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use kumpu_net::PublicKey;
 use kumpu_pack::Manifest;
-use kumpu_sim::{Call, Latch, PlayerId, Schema, Tick, TickInput, Value, Who};
+use kumpu_sim::{Call, Latch, PlayerId, Schema, Sim, Tick, TickInput, Value, Who};
 use rustc_hash::FxHashMap;
 
 use crate::name::unique_name;
@@ -38,8 +38,8 @@ pub struct Chair {
     pub taken: u64,
     entries: VecDeque<Entry>,
     calls: VecDeque<(Tick, Call)>,
-    /// For each RPC: how many calls it may make now, as of a time.
-    allowances: FxHashMap<Arc<str>, (f64, Duration)>,
+    /// For each RPC: how many calls it may make now, as of a tick.
+    allowances: FxHashMap<Arc<str>, (f64, Tick)>,
     gone_since: Option<Duration>,
     /// Whether the simulation has yet to hear of this player, or of a change.
     is_news: bool,
@@ -237,27 +237,22 @@ impl Chair {
         }
     }
 
-    /// Queues an RPC for `due`, if it keeps to its declaration and its rate. A second's worth of
-    /// calls may come at once, as they do when a lost datagram has held them up.
-    pub fn call(
-        &mut self,
-        now: Duration,
-        schema: &Schema,
-        due: Tick,
-        name: Arc<str>,
-        args: Vec<Value>,
-    ) {
+    /// Queues an RPC for the tick that it was `made` in, if it keeps to its declaration and its
+    /// rate. The rate goes by that tick, so calls that a lost datagram has held up all count.
+    pub fn call(&mut self, sim: &Sim, made: Tick, name: Arc<str>, args: Vec<Value>) {
+        let schema = sim.schema();
         let Some(rpc) = schema.rpcs.get(&name).filter(|_| !self.seat.spectator) else { return };
         if self.calls.len() >= MAX_WAITING || schema.check_call(&name, &args).is_err() {
             return;
         }
-        let most = rpc.rate.max(1.0);
-        let (allowed, since) = self.allowances.entry(name.clone()).or_insert((most, now));
-        (*allowed, *since) =
-            (most.min(*allowed + now.saturating_sub(*since).as_secs_f64() * rpc.rate), now);
-        if *allowed >= 1.0 {
+        // A second's worth may come at once.
+        let (most, tick_rate) = (rpc.rate.max(1.0), sim.version().manifest().tick_rate);
+        let (allowed, since) = self.allowances.entry(name.clone()).or_insert((most, made));
+        let seconds = made.0.saturating_sub(since.0) as f64 / f64::from(tick_rate);
+        (*allowed, *since) = (most.min(*allowed + seconds * rpc.rate), made.max(*since));
+        if *allowed >= 1.0 - 1e-9 {
             *allowed -= 1.0;
-            self.calls.push_back((due, Call { player: self.seat.player, name, args }));
+            self.calls.push_back((made, Call { player: self.seat.player, name, args }));
         }
     }
 }

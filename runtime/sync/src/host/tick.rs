@@ -98,7 +98,7 @@ impl Host {
         match request {
             Request::Call { name, args } => {
                 if let Some(chair) = self.seats.get(player).filter(|_| self.next_tick.is_some()) {
-                    chair.call(now, self.sim.schema(), Tick(0), name, args);
+                    chair.call(&self.sim, self.sim.state().borrow().beat(), name, args);
                 }
             }
             Request::Leave if self.me() == Some(player) => self.leave(now),

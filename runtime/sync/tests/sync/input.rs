@@ -139,3 +139,19 @@ fn a_guest_whose_clock_runs_fast_gains_no_speed() {
     let [honest, hasty] = [1, 2].map(|at| state.entities.as_slice()[at].motion.position.z);
     assert!(honest > 15.0 && hasty > 10.0 && hasty < honest + 0.2, "{honest} {hasty}");
 }
+
+#[test]
+fn calls_within_their_rate_all_count_when_a_gap_has_bunched_them() {
+    let mut game = Match::running(&[(RULES, ECHO)], &[slow_link(20)]);
+    game.run(seconds(1));
+    game.guests[0].set_link(dead_link());
+    // Two at once use up the allowance, and the rest keep just within the rate.
+    game.call(0, "slow", vec![]);
+    for _ in 0..3 {
+        game.call(0, "slow", vec![]);
+        game.run(seconds(0.6));
+    }
+    game.guests[0].set_link(slow_link(20));
+    game.run(seconds(2));
+    assert_eq!(game.on_host(0)["said"], "....");
+}
