@@ -186,7 +186,9 @@ pub(super) fn settle_numbers(
         let is_settled = match (stack.get_pinned(-2, key), &values[at]) {
             (Some(is), &Value::Number(was)) if is == was => true,
             (Some(is), Value::Number(_)) if is.is_finite() && field.ty.clamp(is) == is => {
-                *field_of(values, at) = Value::Number(is);
+                if let Value::Number(number) = field_of(values, at) {
+                    *number = is;
+                }
                 true
             }
             (_, &Value::Boolean(was)) => matches!(stack.slot(-1), Slot::Boolean(is) if is == was),

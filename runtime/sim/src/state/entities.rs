@@ -133,12 +133,18 @@ impl Entities {
     #[inline]
     pub(crate) fn edit(&mut self, at: usize) -> &mut Entity {
         let entity = &mut self.list[at];
-        if !entity.dirty {
+        if !entity.dirty && entity.solid.is_some() {
             entity.dirty = true;
             self.dirty.push(entity.id);
         }
         self.index.get_mut().moved(at, entity);
         entity
+    }
+
+    /// The physics world hears of it whether it gains a body or loses one.
+    pub(crate) fn set_solid(&mut self, at: usize, solid: Option<Arc<crate::Solid>>) {
+        self.edit(at).solid = solid;
+        self.edit(at);
     }
 
     /// For a change that neither the physics world nor queries depend on.

@@ -43,15 +43,14 @@ pub(super) struct Behaviours {
     /// The census for which the lists of entities hold.
     listed: Cell<Option<u64>>,
     each: Function,
-    /// Where `each` notes its place, so that it can go on after an error.
-    progress: mlua::Buffer,
+    /// Says where an error stopped `each`.
+    reached: Function,
 }
 
 impl Behaviours {
     pub fn new(lua: &Lua) -> mlua::Result<Self> {
-        let (each, (loaded, listed)) =
-            (own_chunk(lua, include_str!("each.lua"))?, Default::default());
-        Ok(Self { loaded, listed, each, progress: lua.create_buffer([0; 4])? })
+        let (each, reached) = own_chunk(lua, include_str!("each.lua"))?;
+        Ok(Self { loaded: RefCell::default(), listed: Cell::default(), each, reached })
     }
 
     pub fn relist(&self) {
@@ -161,7 +160,7 @@ impl World {
         lua: &Lua,
         took: &mut dyn FnMut(&str, Duration),
     ) -> mlua::Result<()> {
-        let Behaviours { loaded, each, progress, .. } = &self.behaviours;
+        let Behaviours { loaded, each, reached, .. } = &self.behaviours;
         self.list_entities(lua)?;
         let round = |loaded: &Loaded| {
             let runs = loaded.behaviour.predicted || !self.predicting.get();
@@ -173,13 +172,11 @@ impl World {
             let (began, mut first) = (Instant::now(), 1);
             let mut run_all = || {
                 while first <= entities.raw_len() && !self.guard.is_off(&tick) {
-                    let rest = || {
-                        each.call::<()>((&tick, self.game(), &entities, progress, first, self.dt))
-                    };
+                    let rest = || each.call::<()>((&tick, self.game(), &entities, first, self.dt));
                     if self.guard.handle(lua, &tick, rest).is_some() {
                         break;
                     }
-                    first = first.max(u32::from_le_bytes(progress.read_bytes(0)) as usize) + 1;
+                    first = reached.call(()).map_or(usize::MAX, |at: usize| at.max(first) + 1);
                 }
             };
             if behaviour.predicted {

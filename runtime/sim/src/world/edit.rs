@@ -206,8 +206,8 @@ impl World {
             let traits = self.state.borrow().entities.as_slice()[at].traits.clone();
             if self.state.borrow().entities.as_slice()[at].alive {
                 traits.behaviour.as_ref().map(|path| self.behaviour(lua, path)).transpose()?;
-                self.state.borrow_mut().entities.edit(at).solid =
-                    self.library.solid(&traits).or_else(fail)?;
+                let solid = self.library.solid(&traits).or_else(fail)?;
+                self.state.borrow_mut().entities.set_solid(at, solid);
             }
         }
         self.behaviours.relist();

@@ -69,7 +69,7 @@ pub struct Round<'a> {
 /// Coded objects, by the age of their baselines and their place in the share.
 #[derive(Default)]
 pub struct Memos {
-    columns: [Vec<Memo>; 11],
+    columns: [Vec<Memo>; 16],
     /// Room for one guest's objects, kept for the next.
     order: Vec<Due>,
 }
@@ -79,8 +79,10 @@ impl Memos {
 
     #[inline]
     fn get(&mut self, Ages { age, gap }: Ages, place: usize) -> &mut Memo {
-        let (column, at) =
-            (&mut self.columns[((age + 4 * gap) % 11) as usize], place % Self::MAX_PLACES);
+        let (column, at) = (
+            &mut self.columns[((age + 5 * gap + age / 16) % 16) as usize],
+            place % Self::MAX_PLACES,
+        );
         if column.len() <= at {
             column.resize(at + 1, Memo::default());
         }
@@ -239,7 +241,7 @@ impl Feed {
         let ((mut out, mut objects), tick) = (begin(header), header.tick);
         let (mut aboard, mut count, mut next) = (Vec::<Aboard>::new(), 0, usize::MAX);
         for (at, own) in order.iter().map(|(at, own)| (*at, own.as_ref())) {
-            if count >= room.at_least && out.size() >= room.bytes {
+            if room.bytes < MAX_UNRELIABLE && count >= room.at_least && out.size() >= room.bytes {
                 break;
             }
             let known = &mut self.knowledge.objects[at];

@@ -91,7 +91,10 @@ impl Known {
 
     #[inline]
     pub fn sent(&mut self, tick: Tick, own: Option<&Rc<Sample>>) {
-        self.urgency = 0.0;
+        // Memory that is only read need not be written back.
+        if self.urgency > 0.0 {
+            self.urgency = 0.0;
+        }
         if !self.was_sent(own) {
             let special = self.special.get_or_insert_default();
             (special.sent, special.since) = (own.cloned(), tick);
@@ -196,7 +199,7 @@ impl Knowledge {
                 continue;
             };
             let is_own = audience.owns(&item.facts);
-            known.is_predicted = match item.facts.role {
+            let is_predicted = match item.facts.role {
                 Role::Dynamic if !is_own => {
                     let near = neighbours < MAX_PREDICTED
                         && audience.may_touch(&item.facts, look_ahead, known.is_predicted);
@@ -206,6 +209,9 @@ impl Knowledge {
                 Role::Fields | Role::Fixed => false,
                 role => is_own || role == Role::Predicted,
             };
+            if known.is_predicted != is_predicted {
+                known.is_predicted = is_predicted;
+            }
             let is_common = item.is_common() && !known.is_predicted;
             let sample =
                 (!is_common).then(|| item.sample(audience.viewer(item), known.is_predicted));

@@ -59,6 +59,8 @@ enum MadeOf {
 
 /// Common samples that are kept. A guest that is further behind gets the object whole.
 const HISTORY: usize = 32;
+/// As many as a round trip of a quarter of a second needs.
+const WARM: usize = 10;
 const VIEWERS: [Viewer; 3] = [Viewer::Owner, Viewer::Teammate, Viewer::Other];
 
 impl Share {
@@ -90,6 +92,14 @@ impl Share {
             .iter_mut()
             .zip(state.entities.iter())
             .for_each(|(item, entity)| item.follow_entity(entity, state.beat()));
+    }
+
+    /// Reads the samples that guests are about to be coded against. They have left the cache since
+    /// the last snapshot, and here their misses overlap, where in the coder each would wait alone.
+    pub fn warm(&self, since: Tick) {
+        let changed = self.items.iter().filter(|item| item.changed_at >= since);
+        let recent = changed.flat_map(|item| item.detail.history.iter().rev().take(WARM));
+        std::hint::black_box(recent.fold(0, |all, (tick, _)| all ^ tick.0));
     }
 
     /// For a new version, under which every guest must have every object again.

@@ -141,6 +141,7 @@ impl Host {
     fn send_snapshots(&mut self, now: Duration, state: &State) {
         let (began, manifest) = (Instant::now(), self.sim.version().manifest());
         self.share.refresh(state);
+        self.share.warm(state.beat());
         let mut round = Round { now, share: &self.share, memos: &mut self.memos };
         let (mut outgoing, fall) = (Vec::new(), fall(manifest.tick_rate));
         for (&id, remote) in self.remotes.iter_mut().filter(|(_, remote)| remote.is_seated()) {

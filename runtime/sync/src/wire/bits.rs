@@ -80,7 +80,7 @@ impl Writer {
     }
 
     /// Writes what [`Writer::since`] gave.
-    #[inline]
+    #[inline(always)]
     pub fn repeat(&mut self, (mut bits, mut count): (u128, u32)) {
         while count > 32 {
             self.bits((bits as u32).into(), 32);

@@ -76,6 +76,7 @@ impl<'a> Course<'a> {
         Self { base, at, before: before.unwrap_or(at), age, gap, fall: fall.into() }
     }
 
+    #[inline]
     fn position(&self, guess: &Guess) -> [i32; 3] {
         let drop = if guess.falls { self.fall * self.age * (self.age + self.gap) / 64 } else { 0 };
         let ahead = |axis: usize, quarters: i64| {

@@ -99,7 +99,7 @@ impl Objects {
 
     /// Writes an object, unless that takes `out` past `limit` bytes. A `memo` is only for an entity
     /// whose `delta` is the same for every guest with these `ages`.
-    #[inline]
+    #[inline(always)]
     pub fn write<'a>(
         &mut self,
         out: &mut Writer,
