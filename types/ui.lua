@@ -51,7 +51,7 @@ local ui = {}
 ---@field border_color? Color
 ---@field opacity? number From 0 to 1, for its children too.
 ---@field enabled? boolean When false, it and its children are grey and take no input.
----@field modal? boolean While it shows, keys and pads move the focus between widgets, and `controls` is still.
+---@field modal? boolean While it shows, keys and pads move the focus between widgets, and `controls` is still. Without it, `pad_select` or F6 steps into the widgets.
 ---@field theme? Theme For it and its children.
 
 ---@class GroupProps : Props

@@ -19,7 +19,7 @@ mod value;
 mod vm;
 mod world;
 
-pub use api::args::{Arg, Color, Given, arg, parse_color};
+pub use api::args::{Arg, Color, Given, arg, color_to_text, parse_color};
 pub use bridge::loose;
 pub use check::{check, check_props, describe_props};
 pub use glamx::{Quat, Vec3};

@@ -223,7 +223,7 @@ pub(crate) fn color_from_text(text: &str) -> Option<[u8; 4]> {
     Some(csscolorparser::parse(text).ok()?.to_rgba8())
 }
 
-pub(crate) fn color_to_text([r, g, b, a]: [u8; 4]) -> String {
+pub fn color_to_text([r, g, b, a]: [u8; 4]) -> String {
     csscolorparser::Color::from_rgba8(r, g, b, a).to_css_hex().to_string()
 }
 

@@ -78,9 +78,7 @@ impl Look {
 }
 
 pub fn hex(Color(parts): Color) -> String {
-    let [r, g, b, a] = parts;
-    let opacity = if a == u8::MAX { String::new() } else { format!("{a:02x}") };
-    format!("#{r:02x}{g:02x}{b:02x}{opacity}")
+    kumpu_sim::color_to_text(parts)
 }
 
 #[derive(Clone, Default)]
