@@ -1,9 +1,11 @@
 //! Real games on the simulated network: what a tick costs, and how a match feels on a bad link.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 use kumpu_net::Link;
+use kumpu_pack::Version;
 use kumpu_sim::{Input, Value, Vec3};
 use kumpu_sync::table::Table;
 use kumpu_sync::{Driver, Peer};
@@ -24,9 +26,13 @@ fn traffic(table: &mut Table, mut frame: impl FnMut(&mut Table)) -> [u64; 2] {
     [0, 1].map(|way| (totals(table)[way] - before[way]) / SECONDS as u64)
 }
 
+/// King of the Hill with a score that nobody reaches.
+fn endless_hill() -> Result<Arc<Version>> {
+    edited(&*game(".")?, "local TARGET = ", "local TARGET = 1000 + ")
+}
+
 pub fn hill() -> Result<()> {
-    let endless = edited(&*game(".")?, "local TARGET = ", "local TARGET = 1000 + ")?;
-    let mut table = running(&endless, Driver::Autopilot, &[link(100, 0.0)], 6, 8)?;
+    let mut table = running(&endless_hill()?, Driver::Autopilot, &[link(100, 0.0)], 6, 8)?;
     let (mut ticks, mut busy) = (Vec::new(), table.busy);
     let [down, up] = traffic(&mut table, |table| {
         ticks.push(ms(table.busy - std::mem::replace(&mut busy, table.busy)))
@@ -46,9 +52,9 @@ pub fn links() -> Result<()> {
         "| Game | Round trip | Loss | Correction p50 | p99 | Frames with nothing to interpolate | To guest | From guest |"
     );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
-    let hill = edited(&*game(".")?, "local TARGET = ", "local TARGET = 1000 + ")?;
+
     for (name, version) in [
-        ("hill", hill),
+        ("hill", endless_hill()?),
         ("football", game("examples/football")?),
         ("arena", game("examples/arena")?),
     ] {

@@ -16,10 +16,12 @@ use fyrox::scene::mesh::MeshBuilder;
 use fyrox::scene::mesh::surface::{CUBE, SurfaceBuilder};
 use fyrox::scene::rigidbody::{RigidBodyBuilder, RigidBodyType};
 use fyrox::scene::{Scene, base::BaseBuilder, node::Node};
-use kumpu_net::Link;
+
 use kumpu_pack::{Version, Watcher};
 use kumpu_scene::{Baker, Library, Parts};
-use kumpu_sync::{Driver, Notice, SeatWish, table::Table};
+use kumpu_sync::{Driver, Notice, table::Table};
+
+use crate::support::{copy, link, seat};
 
 const SAVES: usize = 5;
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -29,7 +31,7 @@ pub fn run(hill: &Path) -> io::Result<()> {
     println!("Scene save to live, median of {SAVES}, with a guest at 10 ms round trip");
     for nodes in [0, 5000] {
         let version = Version::load(hill, &mut Baker::default()).map_err(io::Error::other)?;
-        let game = crate::support::copy(&version)?;
+        let game = copy(&version)?;
         measure(game.path(), nodes).map_err(io::Error::other)?;
     }
     Ok(())
@@ -54,10 +56,10 @@ fn measure(game: &Path, nodes: u32) -> Result<(), Box<dyn std::error::Error + Se
     let (sender, saves) = channel();
     let on_save = move |save| drop(sender.send(save));
     let (_watcher, version) = Watcher::start(game, Box::new(Baker::default()), on_save)?;
-    let seat = || vec![SeatWish { name: "Player".into(), driver: Driver::Person }];
-    let mut table = Table::new(version, Default::default(), seat(), 1)?;
+
+    let mut table = Table::new(version, Default::default(), seat(Driver::Person), 1)?;
     table.host.start_at(2);
-    let guest = table.join(seat(), Link { lag: Duration::from_millis(10), ..Link::default() });
+    let guest = table.join(seat(Driver::Person), link(10, 0.0));
     table.run(Duration::from_secs(3));
 
     let (mut times, mut bytes) = ([const { Vec::new() }; 3], 0);

@@ -181,10 +181,6 @@ impl Observer {
         EntityId::read(self.vm.lua(), value)
     }
 
-    pub fn entity_to_lua(&self, id: EntityId) -> mlua::Value {
-        self.to_lua(&Value::Entity(id))
-    }
-
     pub fn to_lua(&self, value: &Value) -> mlua::Value {
         self.check(self.bridge.one_to_lua(self.vm.lua(), value)).unwrap_or_default()
     }

@@ -111,13 +111,16 @@ impl Replay {
         let is_behind = |replay: &Self| {
             replay.replica.is_empty() || replay.tape.frames[replay.next - 1].at < replay.position
         };
+        let taken = self.next;
         while self.next < self.tape.frames.len() && (self.next == 0 || is_behind(self)) {
             self.next += 1;
             if let Err(problem) = self.take_frame(aloud) {
                 self.notices.output(vec![kumpu_sim::Output::Error(problem)]);
             }
         }
-        self.tell_of_players();
+        if self.next != taken {
+            self.tell_of_players();
+        }
     }
 
     fn take_frame(&mut self, aloud: bool) -> Result<(), Problem> {
