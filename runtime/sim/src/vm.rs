@@ -62,6 +62,8 @@ impl Vm {
     ) -> Result<Self, Problem> {
         let build = || {
             let lua = Lua::new_with(StdLib::ALL_SAFE, LuaOptions::default())?;
+            #[cfg(not(target_os = "android"))]
+            lua.enable_jit(false);
             crate::bridge::number_fields(&lua)?;
             let (guard, globals) = (Guard::install(&lua), lua.globals());
             REMOVED.into_iter().try_for_each(|name| globals.raw_remove(name))?;

@@ -1,0 +1,1 @@
+//! The server, as an operator and players meet it.
