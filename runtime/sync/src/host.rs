@@ -10,6 +10,7 @@ mod reload;
 mod rewind;
 mod seats;
 pub(crate) mod share;
+mod snapshots;
 mod tick;
 
 use std::cell::RefCell;
