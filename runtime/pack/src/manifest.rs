@@ -11,7 +11,7 @@ use crate::{
     version::{find, missing},
 };
 
-const KEYS: [&str; 8] = [
+const KEYS: [&str; 9] = [
     "name",
     "scene",
     "min_players",
@@ -20,10 +20,12 @@ const KEYS: [&str; 8] = [
     "tick_rate",
     "send_rate",
     "view_distance",
+    "grace_seconds",
 ];
 const MAX_NAME_CHARS: usize = 64;
 const MAX_SEATS: u32 = 4096;
 const MAX_TICK_RATE: u32 = 240;
+const MAX_GRACE_SECONDS: u32 = 24 * 60 * 60;
 
 /// A game's settings, with the defaults filled in.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +42,8 @@ pub struct Manifest {
     pub send_rate: u32,
     /// In metres. Without one a guest is sent everything.
     pub view_distance: Option<f32>,
+    /// How long a seat is kept for a player who has lost the connection.
+    pub grace_seconds: u32,
 }
 
 impl Manifest {
@@ -52,6 +56,7 @@ impl Manifest {
         let tick_rate = settings.count("tick_rate", 1..=MAX_TICK_RATE, "")?.unwrap_or(60);
         let min_players = settings.count("min_players", 1..=max_players, " (max_players)")?;
         let send_rate = settings.count("send_rate", 1..=tick_rate, " (tick_rate)")?;
+        let grace_seconds = settings.count("grace_seconds", 0..=MAX_GRACE_SECONDS, "")?;
         Ok(Self {
             name: settings.name()?,
             scene: settings.scene(files)?,
@@ -61,6 +66,7 @@ impl Manifest {
             tick_rate,
             send_rate: send_rate.unwrap_or(tick_rate.min(30)),
             view_distance: settings.view_distance()?,
+            grace_seconds: grace_seconds.unwrap_or(60),
         })
     }
 }

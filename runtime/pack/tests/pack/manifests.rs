@@ -18,6 +18,7 @@ fn a_name_is_enough() {
         tick_rate: 60,
         send_rate: 30,
         view_distance: None,
+        grace_seconds: 60,
     };
     assert_eq!(manifest("name = 'Äijä 王'"), Ok(expected));
 }
@@ -25,7 +26,8 @@ fn a_name_is_enough() {
 #[test]
 fn every_setting_is_read() {
     let text = "name = 'A'\nscene = 'scenes/main.rgs'\nmin_players = 2\nmax_players = 1_000\n\
-                max_spectators = 3\ntick_rate = 120.0\nsend_rate = 40\nview_distance = 25";
+                max_spectators = 3\ntick_rate = 120.0\nsend_rate = 40\nview_distance = 25\n\
+                grace_seconds = 0";
     let expected = Manifest {
         name: "A".into(),
         scene: Some("scenes/main.rgs".into()),
@@ -35,6 +37,7 @@ fn every_setting_is_read() {
         tick_rate: 120,
         send_rate: 40,
         view_distance: Some(25.0),
+        grace_seconds: 0,
     };
     assert_eq!(manifest(text), Ok(expected));
 }
