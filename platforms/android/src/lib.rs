@@ -19,8 +19,8 @@ use anyhow::{Context, Result};
 use fyrox::event_loop::{EventLoop, EventLoopProxy};
 use fyrox::platform::android::EventLoopBuilderExtAndroid;
 use kumpu_app::{App, Config, Game};
+use kumpu_cli::Console;
 use kumpu_pack::EXPORTED_PACK;
-use kumpu_player::Console;
 use kumpu_view::{Signal, WindowOptions};
 use multicast::MulticastLock;
 
@@ -32,7 +32,7 @@ static PROGRAM: Mutex<Option<App>> = Mutex::new(None);
 /// `android-activity` calls this on a thread of its own, and sends what we print to logcat.
 #[unsafe(no_mangle)]
 fn android_main(android: AndroidApp) {
-    kumpu_player::log_to_stderr();
+    kumpu_cli::log_to_stderr();
     let activity = Activity(android);
     if let Err(error) = run(&activity) {
         tracing::error!("{error:#}");

@@ -85,8 +85,8 @@ pub struct Export {
     pub key: Option<PathBuf>,
 }
 
-impl AsRef<Options> for Arguments {
-    fn as_ref(&self) -> &Options {
-        &self.options
+impl AsRef<kumpu_cli::Options> for Arguments {
+    fn as_ref(&self) -> &kumpu_cli::Options {
+        &self.options.common
     }
 }

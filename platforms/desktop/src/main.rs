@@ -9,12 +9,12 @@ use std::process::ExitCode;
 
 use anyhow::{Error, Result, bail};
 use kumpu_app::{Game, Start, Summary};
-use kumpu_player::Console;
+use kumpu_cli::Console;
 
 use arguments::{Arguments, Command};
 
 fn main() -> ExitCode {
-    kumpu_player::main(run)
+    kumpu_cli::main(run)
 }
 
 fn run(arguments: Arguments, summary: &mut Option<Summary>) -> Result<()> {
@@ -23,7 +23,7 @@ fn run(arguments: Arguments, summary: &mut Option<Summary>) -> Result<()> {
         (Some(_), Some(game)) => bail!("Put the command first, and '{}' after it.", game.display()),
         (command, game) => command.unwrap_or(Command::Play { game }),
     };
-    let console = Console { json: options.json };
+    let console = Console { json: options.common.json };
     let plan = match command {
         Command::Play { game } => game::to_play(game).map(|game| (Start::Menu, game)),
         Command::Host { game } => game::to_play(game).map(|game| (Start::Host, game)),
@@ -35,8 +35,8 @@ fn run(arguments: Arguments, summary: &mut Option<Summary>) -> Result<()> {
         Command::Check { game } => return tools::check(game, console),
         Command::Test { game, only } => return tools::test(game, only, console),
         Command::Pack { game, out } => return tools::pack(game, &out, console),
-        Command::Export(wish) => return tools::export(wish, options.data_dir, console),
-        Command::Edit { game } => return tools::edit(game, options.bind),
+        Command::Export(wish) => return tools::export(wish, options.common.data_dir, console),
+        Command::Edit { game } => return tools::edit(game, options.common.bind),
     };
     // These commands end with a summary, however early they fail.
     let summary = summary.insert(Summary::default());

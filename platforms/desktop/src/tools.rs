@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use kumpu_app::{Event, Game, Options, Problem, Version, data_folder, tools};
+use kumpu_cli::Console;
 use kumpu_export::{Export, Key, Signing};
-use kumpu_player::Console;
 
 use crate::arguments;
 use crate::game::to_work_on;

@@ -38,14 +38,14 @@ enum Command {
     Replay { file: PathBuf },
 }
 
-impl AsRef<Options> for Arguments {
-    fn as_ref(&self) -> &Options {
-        &self.options
+impl AsRef<kumpu_cli::Options> for Arguments {
+    fn as_ref(&self) -> &kumpu_cli::Options {
+        &self.options.common
     }
 }
 
 fn main() -> ExitCode {
-    kumpu_player::main(|Arguments { command, options }, summary| {
+    kumpu_cli::main(|Arguments { command, options }, summary| {
         let summary = summary.insert(Summary::default());
         let start = match command.unwrap_or(Command::Play) {
             Command::Play => Start::Menu,

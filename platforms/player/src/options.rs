@@ -1,92 +1,26 @@
 //! The options that the `kumpu` command and an exported game have in common.
 
-use std::net::IpAddr;
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use clap::{Args, value_parser};
+use clap::Args;
 
-/// Every command accepts all of these, so that a script can pass the same ones to each.
 #[derive(Args)]
+#[group(skip)]
 pub struct Options {
-    /// Print only events, a line of JSON each
-    #[arg(long, global = true)]
-    pub json: bool,
+    #[command(flatten)]
+    pub common: kumpu_cli::Options,
 
-    /// No window: bot.lua plays this seat, and a host starts at min_players
-    #[arg(long, global = true, help_heading = "Playing")]
-    pub headless: bool,
-    /// Start when N players are seated
-    #[arg(long, global = true, help_heading = "Playing", value_name = "N")]
-    #[arg(value_parser = value_parser!(u32).range(1..))]
-    pub start: Option<u32>,
-    /// More seats, played by bot.lua
-    #[arg(long, global = true, help_heading = "Playing", value_name = "N", default_value_t = 0)]
-    pub bots: u16,
-    /// This player's name, in place of the remembered one
-    #[arg(long, global = true, help_heading = "Playing", value_name = "TEXT")]
-    pub name: Option<String>,
-    /// Leave after N seconds
-    #[arg(long, global = true, help_heading = "Playing", value_name = "N", value_parser = seconds)]
-    pub seconds: Option<Duration>,
-    /// Where settings, identity and downloads live
-    #[arg(long, global = true, help_heading = "Playing", value_name = "DIR")]
-    pub data_dir: Option<PathBuf>,
-    /// Also print the state, every so many ticks
-    #[arg(long, global = true, help_heading = "Playing", value_name = "TICKS")]
-    #[arg(value_parser = value_parser!(u64).range(1..))]
-    pub state_every: Option<u64>,
     /// Write a replay of what this player sees to a new file
     #[arg(long, global = true, help_heading = "Playing", value_name = "FILE")]
     pub record: Option<PathBuf>,
     /// Start in this scene, in place of the one in game.toml
     #[arg(long, global = true, help_heading = "Playing", value_name = "SCENE")]
     pub override_scene: Option<String>,
-    /// Leave when standard input is closed
-    #[arg(long, global = true, help_heading = "Playing")]
-    pub end_with_stdin: bool,
 
-    /// Use this local address for all traffic, discovery too
-    #[arg(long, global = true, help_heading = "Network", value_name = "ADDRESS")]
-    pub bind: Option<IpAddr>,
-    /// The local port; 0 picks a free one
-    #[arg(long, global = true, help_heading = "Network", value_name = "N")]
-    pub port: Option<u16>,
     /// Let a host answer addresses beyond the local network
     #[arg(long, global = true, help_heading = "Network")]
     pub public: bool,
-    /// Agree in advance to fetch the host's game
-    #[arg(long, global = true, help_heading = "Network")]
-    pub download: bool,
-    /// Add this much to the round trip
-    #[arg(long, global = true, help_heading = "Network", value_name = "MS", value_parser = delay)]
-    pub lag: Option<Duration>,
-    /// Vary the delay by this much
-    #[arg(long, global = true, help_heading = "Network", value_name = "MS", value_parser = delay)]
-    pub jitter: Option<Duration>,
-    /// Lose this share of datagrams, each way
-    #[arg(long, global = true, help_heading = "Network", value_name = "PERCENT")]
-    #[arg(value_parser = share)]
-    pub loss: Option<f32>,
 
     #[command(flatten)]
     pub window: crate::window::Window,
-}
-
-fn number(text: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
-    let number = text.parse().ok().filter(|number| range.contains(number));
-    number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
-}
-
-fn seconds(text: &str) -> Result<Duration, String> {
-    number(text, 0.0..=1e9).map(Duration::from_secs_f64)
-}
-
-fn delay(text: &str) -> Result<Duration, String> {
-    number(text, 0.0..=10_000.0).map(|milliseconds| Duration::from_secs_f64(milliseconds / 1e3))
-}
-
-fn share(text: &str) -> Result<f32, String> {
-    number(text, 0.0..=100.0).map(|percent| percent as f32 / 100.0)
 }

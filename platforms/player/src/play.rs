@@ -1,13 +1,14 @@
 //! `play`, `host`, `join` and `find`.
 
 use std::sync::mpsc;
+use std::thread;
 use std::time::Duration;
-use std::{io, process, thread};
 
 use anyhow::Result;
-use kumpu_app::{App, Config, Game, Link, Remote, Start, Summary};
+use kumpu_app::{App, Config, Game, Remote, Start, Summary};
+use kumpu_cli::{Console, catch_stops};
 
-use crate::{Console, Options};
+use crate::Options;
 
 /// How long `find` listens unless it is told.
 const USUAL_SEARCH: Duration = Duration::from_secs(3);
@@ -22,18 +23,11 @@ pub fn play(
     options: Options,
     summary: &mut Summary,
 ) -> Result<()> {
-    let console = Console { json: options.json };
+    let console = Console { json: options.common.json };
     let config = config(start, game, &options);
     let (headless, finding) = (config.headless, matches!(config.start, Start::Find));
     let (stop, stopped) = mpsc::channel();
-    catch_signals(stop.clone())?;
-    if options.end_with_stdin {
-        let stop = stop.clone();
-        thread::spawn(move || {
-            let _ = io::copy(&mut io::stdin(), &mut io::sink());
-            stop.send(())
-        });
-    }
+    catch_stops(&options.common, stop.clone())?;
 
     let (events, unprinted) = mpsc::sync_channel(UNPRINTED);
     let printer = thread::spawn(move || {
@@ -57,29 +51,25 @@ pub fn play(
     result?
 }
 
-fn config(start: Start, game: Game, options: &Options) -> Config {
+fn config(start: Start, game: Game, player: &Options) -> Config {
+    let options = &player.common;
     let finding = matches!(start, Start::Find);
     Config {
         start,
-        game: Game { scene: options.override_scene.clone(), ..game },
+        game: Game { scene: player.override_scene.clone(), ..game },
         headless: options.headless || finding,
         start_at: options.start,
         bots: options.bots.into(),
         name: options.name.clone(),
         bind: options.bind,
         port: options.port,
-        public: options.public,
+        public: player.public,
         download: options.download,
-        link: Link {
-            lag: options.lag.unwrap_or_default(),
-            jitter: options.jitter.unwrap_or_default(),
-            loss: options.loss.unwrap_or_default(),
-            ..Link::default()
-        },
+        link: options.link(),
         leave_after: options.seconds.or(finding.then_some(USUAL_SEARCH)),
         data_dir: options.data_dir.clone(),
         state_every: options.state_every,
-        record: options.record.clone(),
+        record: player.record.clone(),
         // An installed copy must not follow a checkout that has moved on without it.
         watch_shell: cfg!(debug_assertions),
         ..Config::default()
@@ -90,18 +80,4 @@ fn show(remote: Remote, options: Options, icon: Option<Vec<u8>>) -> Result<()> {
     let shown = options.window.show(remote.clone(), icon);
     remote.leave();
     shown
-}
-
-/// Ctrl-C and SIGTERM are caught from the start, and wait here while the game is loading.
-fn catch_signals(stop: mpsc::Sender<()>) -> Result<()> {
-    let mut signals = 0;
-    Ok(ctrlc::set_handler(move || {
-        signals += 1;
-        // A parent and its process group may each pass on the same signal. The third is from
-        // somebody who will wait no longer.
-        if signals == 3 {
-            process::exit(130);
-        }
-        let _ = stop.send(());
-    })?)
 }

@@ -12,7 +12,7 @@ use kumpu_sync::Shelf;
 use crate::Downloads;
 
 /// What a save gave.
-pub(crate) type Saved = Result<Arc<Version>, Problem>;
+pub type Saved = Result<Arc<Version>, Problem>;
 
 #[derive(Clone)]
 pub struct Game {
@@ -46,7 +46,7 @@ impl Game {
     }
 
     /// Reads the game, and if it is a folder, again after each save.
-    pub(crate) fn watch(
+    pub fn watch(
         &self,
         mut on_save: impl FnMut(Saved) + Send + 'static,
     ) -> Result<(Option<Watcher>, Arc<Version>), Problem> {

@@ -22,12 +22,13 @@ mod tick_times;
 pub mod tools;
 
 pub use config::{Config, Hold, Place, Start};
-pub use data::{Downloads, data_folder};
+pub use data::{Downloads, StoredIdentity, data_folder};
 pub use driver::{App, Outcome, Remote};
 pub use error::Error;
 pub use event::{Event, Percentiles, Summary};
-pub use game::Game;
+pub use game::{Game, Saved};
 pub use kumpu_net::Link;
 pub use kumpu_pack::{Bake, Problem, Version};
 pub use kumpu_sim::{Module, Options};
 pub use mlua;
+pub use tick_times::TickTimes;

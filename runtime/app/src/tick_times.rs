@@ -9,7 +9,7 @@ use crate::Percentiles;
 const GROWTH: f64 = 1.01;
 
 #[derive(Default)]
-pub(crate) struct TickTimes {
+pub struct TickTimes {
     counts: BTreeMap<i32, u64>,
     /// Work between ticks, such as reading datagrams. It is charged to the next tick.
     pending: Duration,

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use kumpu_app::Event;
+use serde::Serialize;
 
 #[derive(Clone, Copy)]
 pub struct Console {
@@ -13,16 +14,23 @@ pub struct Console {
 impl Console {
     /// Fails when nobody reads the output any more.
     pub fn print(self, event: &Event) -> io::Result<()> {
-        if self.json {
-            // One write for a line, so that processes which share a pipe do not mix theirs.
-            let line = serde_json::to_string(event)? + "\n";
-            return io::stdout().write_all(line.as_bytes());
-        }
-        let line = harmless(&sentence(event));
         match event {
-            Event::Error { .. } | Event::ScriptError(_) => writeln!(io::stderr(), "{line}"),
-            _ => writeln!(io::stdout(), "{line}"),
+            Event::Error { .. } | Event::ScriptError(_) if !self.json => {
+                writeln!(io::stderr(), "{}", harmless(&sentence(event)))
+            }
+            _ => self.print_as(event, || sentence(event)),
         }
+    }
+
+    /// Prints any value with an `event` field, or for a person its `sentence`.
+    pub fn print_as(
+        self,
+        event: &impl Serialize,
+        sentence: impl FnOnce() -> String,
+    ) -> io::Result<()> {
+        let line = if self.json { serde_json::to_string(event)? } else { harmless(&sentence()) };
+        // One write for a line, so that processes which share a pipe do not mix theirs.
+        io::stdout().write_all((line + "\n").as_bytes())
     }
 
     /// Prints the events of a match as they come. A terminal shows a download as a bar.
