@@ -8,12 +8,13 @@ mod replication;
 mod scenes;
 mod scripts;
 mod support;
+mod table;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 type Part = fn() -> Result<()>;
 
-const PARTS: [(&str, Part); 10] = [
+const PARTS: &[(&str, Part)] = &[
     ("hill", netcode::hill),
     ("start", processes::start),
     ("reload", processes::reload),
@@ -28,17 +29,18 @@ const PARTS: [(&str, Part); 10] = [
 
 fn main() -> Result<()> {
     let wanted: Vec<String> = std::env::args().skip(1).collect();
-    if let Some(unknown) = wanted.iter().find(|name| PARTS.iter().all(|(part, _)| part != name)) {
-        bail!(
-            "there is no part '{unknown}'. The parts are: {}",
-            PARTS.map(|(name, _)| name).join(" ")
-        );
+    let names: Vec<_> = PARTS.iter().map(|(name, _)| *name).collect();
+    if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
+        bail!("there is no part '{unknown}'. The parts are: {}", names.join(" "));
     }
-    for (name, run) in
-        PARTS.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|w| w == name))
-    {
-        println!("\n== {name}");
-        run()?;
+    let mut failed = Vec::new();
+    for &(name, run) in PARTS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            eprintln!("== {name}");
+            failed.extend(run().err().map(|error| format!("{name}: {error:#}")));
+        }
     }
+    table::print();
+    ensure!(failed.is_empty(), "some parts failed:\n{}", failed.join("\n"));
     Ok(())
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use kumpu_net::Link;
 use kumpu_pack::{RULES, Version};
 use kumpu_scene::Baker;
@@ -102,4 +102,27 @@ pub fn percentile(values: &mut [f64], percent: usize) -> f64 {
 
 pub fn ms(time: Duration) -> f64 {
     time.as_secs_f64() * 1e3
+}
+
+/// The processor time that this thread has had. Other programs' load changes it little.
+pub fn thread_time() -> Duration {
+    cpu_time::ThreadTime::now().as_duration()
+}
+
+/// The median wall time of `runs` runs.
+pub fn median<T>(runs: usize, mut work: impl FnMut() -> Result<T>) -> Result<Duration> {
+    let mut once = |_| {
+        let began = Instant::now();
+        std::hint::black_box(work()?);
+        Ok(began.elapsed().as_secs_f64())
+    };
+    let mut times = (0..runs).map(&mut once).collect::<Result<Vec<_>>>()?;
+    Ok(Duration::from_secs_f64(percentile(&mut times, 50)))
+}
+
+/// Bytes that a running process holds in memory, as Linux tells: `VmRSS` now or `VmHWM` at most.
+pub fn memory(process: u32, which: &str) -> Result<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status"))?;
+    let line = status.lines().find_map(|line| line.strip_prefix(which)?.strip_suffix("kB"));
+    Ok(line.context("the process has ended")?.trim_start_matches(':').trim().parse::<u64>()? * 1024)
 }
