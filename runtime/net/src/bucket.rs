@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Bucket {
+#[derive(Clone, Copy, Debug)]
+pub struct Bucket {
     pub per_second: f64,
     burst: f64,
     tokens: f64,
@@ -11,6 +11,7 @@ pub(crate) struct Bucket {
 }
 
 impl Bucket {
+    /// It starts full.
     pub fn new(per_second: f64, burst: f64) -> Self {
         Self { per_second, burst, tokens: burst, filled_at: Duration::ZERO }
     }
@@ -28,6 +29,16 @@ impl Bucket {
             self.tokens -= tokens;
         }
         has_enough
+    }
+
+    /// What exceeds the burst is gone at the next look.
+    pub fn give(&mut self, tokens: f64) {
+        self.tokens += tokens;
+    }
+
+    /// From 0 when empty to 1 when full.
+    pub fn share(&mut self, now: Duration) -> f64 {
+        self.level(now) / self.burst
     }
 
     /// A time by which `tokens` can be taken. A wait is rounded up to a timer's resolution.

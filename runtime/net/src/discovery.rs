@@ -10,6 +10,8 @@ mod seeker;
 
 use std::{collections::VecDeque, net::SocketAddr};
 
+use bytes::Bytes;
+
 use crate::{Network, code, wire::MAGIC};
 pub use {
     announcer::Announcer,
@@ -35,8 +37,8 @@ pub fn is_discovery(datagram: &[u8]) -> bool {
     datagram.starts_with(MAGIC)
 }
 
-type Transmits = VecDeque<(SocketAddr, Vec<u8>)>;
+type Transmits = VecDeque<(SocketAddr, Bytes)>;
 
-fn broadcast(network: &Network, datagram: &[u8], transmits: &mut Transmits) {
-    transmits.extend(network.broadcasts().map(|ip| ((ip, PORT).into(), datagram.to_vec())));
+fn broadcast(network: &Network, datagram: Bytes, transmits: &mut Transmits) {
+    transmits.extend(network.broadcasts().map(|ip| ((ip, PORT).into(), datagram.clone())));
 }

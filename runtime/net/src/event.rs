@@ -1,7 +1,5 @@
 //! What an endpoint hands back.
 
-use std::{collections::VecDeque, net::SocketAddr};
-
 use bytes::Bytes;
 
 use crate::PublicKey;
@@ -42,6 +40,16 @@ pub enum Event {
     },
 }
 
+impl Event {
+    pub(crate) fn id_mut(&mut self) -> &mut ConnectionId {
+        let (Self::Connected { id, .. }
+        | Self::Message { id, .. }
+        | Self::Unreliable { id, .. }
+        | Self::Closed { id, .. }) = self;
+        id
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Closed {
     NoAnswer,
@@ -50,7 +58,7 @@ pub enum Closed {
     /// Ten seconds of silence.
     TimedOut,
     ByPeer(Bytes),
-    /// One side broke the protocol, or had more to send than the other would take.
+    /// One side broke the protocol, flooded, or had more to send than the other would take.
     Misbehaved,
 }
 
@@ -59,10 +67,4 @@ pub enum Closed {
 pub struct Traffic {
     pub sent: u64,
     pub received: u64,
-}
-
-#[derive(Default)]
-pub(crate) struct Outbox {
-    pub datagrams: VecDeque<(SocketAddr, Vec<u8>)>,
-    pub events: VecDeque<Event>,
 }

@@ -1,22 +1,22 @@
 //! Three datagrams make a connection: the guest's hello, the host's welcome and the guest's proof.
 
-mod cookies;
 mod dial;
 mod listener;
 
 use std::{net::SocketAddr, time::Duration};
 
-use snow::{HandshakeState, StatelessTransportState};
+use snow::HandshakeState;
 
 use crate::{MAX_ROOM, PublicKey, wire::Route};
-pub(crate) use {cookies::Cookies, dial::Dial, listener::Listener};
+pub(crate) use {dial::Dial, listener::Listener};
 
 /// Two keys, two tags, a route and a room, with some to spare.
 const MAX_NOISE: usize = 128 + MAX_ROOM;
 
 /// A finished handshake.
 pub(crate) struct Agreement {
-    pub keys: StatelessTransportState,
+    pub keys: Keys,
+    pub route: Route,
     pub peer_key: PublicKey,
     pub peer_route: Route,
     pub address: SocketAddr,
@@ -25,6 +25,11 @@ pub(crate) struct Agreement {
     pub took: Duration,
     /// The guest's last datagram, to repeat until the host is heard from.
     pub proof: Option<Vec<u8>>,
+}
+
+pub(crate) struct Keys {
+    pub sending: [u8; 32],
+    pub receiving: [u8; 32],
 }
 
 fn write(noise: &mut HandshakeState, payload: &[u8]) -> Vec<u8> {
@@ -40,7 +45,14 @@ fn read(noise: &mut HandshakeState, message: &[u8]) -> Option<Vec<u8>> {
     Some(payload[..length].to_vec())
 }
 
-fn finish(noise: HandshakeState) -> Option<(StatelessTransportState, PublicKey)> {
-    let key = PublicKey(noise.get_remote_static()?.try_into().ok()?);
-    Some((noise.into_stateless_transport_mode().ok()?, key))
+fn peer_key(noise: &HandshakeState) -> Option<PublicKey> {
+    Some(PublicKey(noise.get_remote_static()?.try_into().ok()?))
+}
+
+/// It takes `noise`, so that nothing else can use these keys and repeat a nonce.
+fn finish(mut noise: HandshakeState) -> Option<(Keys, PublicKey)> {
+    let key = peer_key(&noise).filter(|_| noise.is_handshake_finished())?;
+    let (guests, hosts) = noise.dangerously_get_raw_split();
+    let (sending, receiving) = if noise.is_initiator() { (guests, hosts) } else { (hosts, guests) };
+    Some((Keys { sending, receiving }, key))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rand::{Rng, RngExt, SeedableRng, rngs::StdRng};
+use rand::{Rng, SeedableRng, rngs::StdRng};
 use snow::{
     Builder, HandshakeState,
     params::{CipherChoice, DHChoice, HashChoice},
@@ -41,22 +41,23 @@ impl Identity {
         self.public
     }
 
-    pub(crate) fn initiate(&self, random: &mut StdRng) -> HandshakeState {
-        self.handshake(random, |builder| builder.build_initiator())
+    /// `seed` decides the ephemeral key.
+    pub(crate) fn initiate(&self, seed: [u8; 32]) -> HandshakeState {
+        self.handshake(seed, |builder| builder.build_initiator())
     }
 
-    pub(crate) fn respond(&self, random: &mut StdRng) -> HandshakeState {
-        self.handshake(random, |builder| builder.build_responder())
+    pub(crate) fn respond(&self, seed: [u8; 32]) -> HandshakeState {
+        self.handshake(seed, |builder| builder.build_responder())
     }
 
     fn handshake(
         &self,
-        random: &mut StdRng,
+        seed: [u8; 32],
         build: impl FnOnce(Builder) -> Result<HandshakeState, snow::Error>,
     ) -> HandshakeState {
         let prologue = format!("kumpu {PROTOCOL}");
         let pattern = NOISE.parse().expect("is a Noise protocol name");
-        Builder::with_resolver(pattern, Box::new(Seeded(random.random())))
+        Builder::with_resolver(pattern, Box::new(Seeded(seed)))
             .local_private_key(&self.secret)
             .and_then(|builder| builder.prologue(prologue.as_bytes()))
             .and_then(build)

@@ -100,10 +100,18 @@ impl Lanes {
         self.is_broken |= !self.lanes[channel as usize].queue(message);
     }
 
-    pub fn receive(&mut self, now: Duration, packet: &[u8], deliver: impl FnMut(Channel, Bytes)) {
+    /// Gives how many chunks of full size it let us take in order.
+    pub fn receive(
+        &mut self,
+        now: Duration,
+        packet: &[u8],
+        deliver: impl FnMut(Channel, Bytes),
+    ) -> usize {
         // Should a packet find a panic in renet, it costs its sender the connection and no more.
         let result = catch_unwind(AssertUnwindSafe(|| self.try_receive(now, packet, deliver)));
-        self.is_broken |= !matches!(result, Ok(Some(())));
+        let taken = result.ok().flatten();
+        self.is_broken |= taken.is_none();
+        taken.unwrap_or(0) / CHUNK
     }
 
     fn try_receive(
@@ -111,7 +119,7 @@ impl Lanes {
         now: Duration,
         packet: &[u8],
         mut deliver: impl FnMut(Channel, Bytes),
-    ) -> Option<()> {
+    ) -> Option<usize> {
         if packet.first() == Some(&ACK) {
             self.renet.process_packet(packet);
             self.waiting_since = now;
@@ -119,7 +127,7 @@ impl Lanes {
             if self.lanes.iter().all(Lane::is_acknowledged) {
                 self.resends.clear();
             }
-            return Some(());
+            return Some(0);
         }
         let (lane, _) = self.read_data(packet, Lane::accepts)?;
         self.renet.process_packet(packet);
@@ -150,7 +158,16 @@ impl Lanes {
     }
 
     /// The packets to send now. `has_ride` says that a datagram is leaving anyway.
-    pub fn flush(&mut self, now: Duration, path: Path, has_ride: bool) -> Vec<Vec<u8>> {
+    pub fn flush(
+        &mut self,
+        now: Duration,
+        path: impl FnOnce() -> Path,
+        has_ride: bool,
+    ) -> Vec<Vec<u8>> {
+        if self.is_at_rest() {
+            return Vec::new();
+        }
+        let path = path();
         self.advance_clock(now, path);
         let mut has_news = false;
         for lane in &mut self.lanes {
@@ -185,6 +202,11 @@ impl Lanes {
         packets
     }
 
+    /// Nearly always so in a match, where snapshots and inputs pass renet by.
+    fn is_at_rest(&self) -> bool {
+        self.ack_due.is_none() && self.resends.is_empty() && !self.lanes.iter().any(Lane::has_queue)
+    }
+
     fn advance_clock(&mut self, now: Duration, path: Path) {
         let elapsed = now.saturating_sub(self.flushed_at);
         self.flushed_at += elapsed;
@@ -215,6 +237,9 @@ impl Lanes {
     }
 
     pub fn wake(&self) -> Duration {
+        if self.is_at_rest() {
+            return Duration::MAX;
+        }
         let resend = self.resends.front().map(|due| {
             let share = due.saturating_sub(self.clock).div_duration_f64(RESEND_TIME);
             // Rounding must not wake us a moment too soon.

@@ -15,14 +15,20 @@ mod identity;
 mod lanes;
 mod link;
 mod network;
+mod outbox;
+mod ration;
+mod secret;
 mod wire;
 
+pub use bucket::Bucket;
 pub use bytes::Bytes;
-pub use endpoint::Endpoint;
+pub use endpoint::{Endpoint, Handover};
 pub use event::{Channel, Closed, ConnectionId, Event, Traffic};
 pub use identity::{Identity, PublicKey};
 pub use link::{Link, Pipe};
 pub use network::{Interface, Network};
+pub use ration::subscriber;
+pub use wire::{Route, route_of};
 
 /// Raise this with any change to what peers say to each other, in this crate or above it.
 pub const PROTOCOL: u16 = 1;
@@ -37,3 +43,5 @@ pub const MAX_MESSAGE: usize = 256 << 10;
 pub const MAX_REASON: usize = 512;
 /// The longest name of a room, in bytes.
 pub const MAX_ROOM: usize = 128;
+/// Half of the routes that there are, so that an unused one is quickly found.
+pub const MAX_CONNECTIONS: usize = 16_384;

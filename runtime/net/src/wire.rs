@@ -8,6 +8,8 @@ use crate::PROTOCOL;
 pub(crate) const MAGIC: &[u8; 4] = b"KMPU";
 /// A hello is padded to this, so that no answer to it is larger.
 pub(crate) const HELLO_SIZE: usize = 128;
+/// No datagram of a match is larger, so that it fits the smallest IPv6 packet.
+pub(crate) const PACKED_SIZE: usize = 1232;
 pub(crate) const SEALED_HEADER: usize = 4;
 
 const HELLO: u8 = 1;
@@ -15,34 +17,38 @@ const WELCOME: u8 = 2;
 const PROOF: u8 = 3;
 const REFUSAL: u8 = 4;
 const RETRY: u8 = 5;
+pub(crate) const PUNCH: u8 = 6;
 const SEALED_BIT: u16 = 0x8000;
 
 /// Random, and chosen by the receiver: finds the connection whatever address a datagram came from.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Route(u16);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Route(u16);
 
 impl Route {
-    pub fn new(bits: u16) -> Self {
+    pub(crate) fn new(bits: u16) -> Self {
         Self(bits | SEALED_BIT)
     }
 
-    pub fn to_bytes(self) -> [u8; 2] {
+    pub(crate) fn to_bytes(self) -> [u8; 2] {
         self.0.to_be_bytes()
     }
 
-    pub fn split_off(bytes: &[u8]) -> Option<(Self, &[u8])> {
+    pub(crate) fn split_off(bytes: &[u8]) -> Option<(Self, &[u8])> {
         let (route, rest) = bytes.split_first_chunk()?;
         Some((Self::new(u16::from_be_bytes(*route)), rest))
     }
 }
 
-/// `attempt` is random, and shows that an answer comes from someone who saw the hello.
+/// The connection that a sealed datagram says it is for. Handshakes have none.
+pub fn route_of(datagram: &[u8]) -> Option<Route> {
+    match Datagram::read(datagram)? {
+        Datagram::Sealed(sealed) => Some(sealed.route),
+        _ => None,
+    }
+}
+
 pub(crate) enum Datagram<'a> {
-    Hello {
-        attempt: u64,
-        cookie: u64,
-        noise: &'a [u8],
-    },
+    Hello(Hello<'a>),
     /// A hello of another protocol, of which only the start can be read.
     ForeignHello {
         attempt: u64,
@@ -55,11 +61,21 @@ pub(crate) enum Datagram<'a> {
         route: Route,
         noise: &'a [u8],
     },
-    Sealed {
-        route: Route,
-        counter: u16,
-        ciphertext: &'a [u8],
-    },
+    Sealed(Sealed<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Hello<'a> {
+    /// Random. It shows that an answer comes from someone who saw the hello.
+    pub attempt: u64,
+    pub cookie: u64,
+    pub noise: &'a [u8],
+}
+
+pub(crate) struct Sealed<'a> {
+    pub route: Route,
+    pub counter: u16,
+    pub ciphertext: &'a [u8],
 }
 
 pub(crate) enum Answer<'a> {
@@ -73,7 +89,8 @@ impl<'a> Datagram<'a> {
         let mut reader = Octets::with_slice(bytes);
         if bytes.first()? & 0x80 != 0 {
             let (route, counter) = (Route::new(reader.get_u16().ok()?), reader.get_u16().ok()?);
-            return Some(Self::Sealed { route, counter, ciphertext: &bytes[SEALED_HEADER..] });
+            let ciphertext = &bytes[SEALED_HEADER..];
+            return Some(Self::Sealed(Sealed { route, counter, ciphertext }));
         }
         match reader.get_u8().ok()? {
             HELLO if bytes[1..].starts_with(MAGIC) => {
@@ -83,7 +100,7 @@ impl<'a> Datagram<'a> {
                     return Some(Self::ForeignHello { attempt });
                 }
                 let (cookie, noise) = (reader.get_u64().ok()?, reader.get_bytes(32).ok()?.buf());
-                (bytes.len() >= HELLO_SIZE).then_some(Self::Hello { attempt, cookie, noise })
+                (bytes.len() >= HELLO_SIZE).then_some(Self::Hello(Hello { attempt, cookie, noise }))
             }
             PROOF => {
                 Route::split_off(&bytes[1..]).map(|(route, noise)| Self::Proof { route, noise })

@@ -69,7 +69,7 @@ impl<'a> Frame<'a> {
         }
     }
 
-    pub fn write(self, out: &mut Vec<u8>) {
+    pub fn write(self, out: &mut impl BufMut) {
         out.put_u8(match self {
             Self::Unreliable(_) => UNRELIABLE,
             Self::Reliable(_) => RELIABLE,
@@ -95,12 +95,6 @@ impl<'a> Frame<'a> {
             Self::Probe(cookie) | Self::ProbeReply(cookie) => out.put_u64(cookie),
             Self::Abort | Self::CloseReply => {}
         }
-    }
-
-    pub fn to_vec(self) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(self.size());
-        self.write(&mut bytes);
-        bytes
     }
 }
 

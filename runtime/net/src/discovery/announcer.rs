@@ -2,6 +2,8 @@
 
 use std::{net::SocketAddr, time::Duration};
 
+use bytes::Bytes;
+
 use super::{
     Advert, Transmits, broadcast,
     message::{Host, Message},
@@ -61,25 +63,25 @@ impl Announcer {
     pub fn update(&mut self, now: Duration) {
         if now >= self.next_wake() {
             self.due = Some(now + ANNOUNCE_EVERY);
-            broadcast(&self.network, &self.here(None), &mut self.transmits);
+            broadcast(&self.network, self.here(None), &mut self.transmits);
         }
     }
 
-    fn here(&self, asked_for: Option<Code>) -> Vec<u8> {
+    fn here(&self, asked_for: Option<Code>) -> Bytes {
         let Self { id, port, .. } = *self;
         let code = asked_for.or_else(|| self.network.code(port));
         Message::Here(Host { id, protocol: PROTOCOL, port, code, advert: self.advert.clone() })
-            .to_vec()
+            .to_bytes()
     }
 
     /// Takes the host off seekers' lists at once, and says no more.
     pub fn withdraw(&mut self) {
         if self.due.take().is_some() {
-            broadcast(&self.network, &Message::Gone { id: self.id }.to_vec(), &mut self.transmits);
+            broadcast(&self.network, Message::Gone { id: self.id }.to_bytes(), &mut self.transmits);
         }
     }
 
-    pub fn poll_transmit(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
+    pub fn poll_transmit(&mut self) -> Option<(SocketAddr, Bytes)> {
         self.transmits.pop_front()
     }
 

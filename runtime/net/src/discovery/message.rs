@@ -1,7 +1,7 @@
 //! Discovery's datagrams. Their layout is the same in every protocol, so that a Kumpu can list a host
 //! that it cannot join. A later one may add to the end.
 
-use bytes::BufMut;
+use bytes::{BufMut, Bytes};
 use octets::Octets;
 
 use super::Advert;
@@ -51,7 +51,7 @@ impl Message {
         }
     }
 
-    pub fn to_vec(&self) -> Vec<u8> {
+    pub fn to_bytes(&self) -> Bytes {
         let mut out = MAGIC.to_vec();
         let (kind, protocol) = match self {
             Self::Ask(_) => (ASK, PROTOCOL),
@@ -68,7 +68,7 @@ impl Message {
             Self::Here(host) => write_host(host, &mut out),
             Self::Gone { id } => out.put_u64(*id),
         }
-        out
+        out.into()
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::{net::SocketAddr, time::Duration};
 
+use bytes::Bytes;
+
 use super::{
     Advert, Transmits, broadcast,
     message::{Host, Message},
@@ -98,8 +100,8 @@ impl Seeker {
         if now >= self.due {
             self.due = now + self.interval;
             self.interval = (self.interval * 3 / 2).min(LAST_INTERVAL);
-            let question = Message::Ask(self.code.clone()).to_vec();
-            broadcast(&self.network, &question, &mut self.transmits);
+            let question = Message::Ask(self.code.clone()).to_bytes();
+            broadcast(&self.network, question, &mut self.transmits);
         }
     }
 
@@ -115,7 +117,7 @@ impl Seeker {
         Some(listed.found.clone())
     }
 
-    pub fn poll_transmit(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
+    pub fn poll_transmit(&mut self) -> Option<(SocketAddr, Bytes)> {
         self.transmits.pop_front()
     }
 

@@ -2,12 +2,13 @@
 
 use std::{net::SocketAddr, time::Duration};
 
+use rand::{RngExt, rngs::StdRng};
 use snow::HandshakeState;
 
-use super::{Agreement, finish, read, write};
+use super::{Agreement, finish, peer_key, read, write};
 use crate::{
-    Closed, MAX_ROOM,
-    event::Outbox,
+    Closed, Identity, MAX_ROOM, PublicKey,
+    outbox::Outbox,
     wire::{self, Answer, Route},
 };
 
@@ -23,7 +24,10 @@ pub(crate) struct Dial {
     pub attempt: u64,
     pub route: Route,
     noise: HandshakeState,
+    /// Makes `noise` again as it was, after the wrong host has used it up.
+    seed: [u8; 32],
     ephemeral: Vec<u8>,
+    expect: Option<PublicKey>,
     room: String,
     candidates: Vec<Candidate>,
     started: Duration,
@@ -40,14 +44,19 @@ struct Candidate {
 impl Dial {
     pub fn new(
         now: Duration,
-        mut noise: HandshakeState,
-        attempt: u64,
+        identity: &Identity,
+        random: &mut StdRng,
         route: Route,
         room: &str,
+        expect: Option<PublicKey>,
     ) -> Self {
+        let seed = random.random();
+        let mut noise = identity.initiate(seed);
         Self {
-            attempt,
+            attempt: random.random(),
             route,
+            seed,
+            expect,
             ephemeral: write(&mut noise, &[]),
             noise,
             room: room[..room.floor_char_boundary(MAX_ROOM)].to_owned(),
@@ -59,21 +68,34 @@ impl Dial {
     }
 
     pub fn add_candidate(&mut self, address: SocketAddr) {
-        if self.candidate(address).is_none() && self.candidates.len() < MAX_CANDIDATES {
+        if !self.is_candidate(address) && self.candidates.len() < MAX_CANDIDATES {
             self.candidates.push(Candidate { address, cookie: None, due: Duration::ZERO });
         }
     }
 
-    fn candidate(&mut self, address: SocketAddr) -> Option<&mut Candidate> {
-        self.candidates.iter_mut().find(|candidate| candidate.address == address)
+    fn is_candidate(&self, address: SocketAddr) -> bool {
+        self.candidates.iter().any(|candidate| candidate.address == address)
     }
 
     /// Gives the host's route once it has welcomed us. A host with several addresses may answer from
     /// one that was not tried.
-    pub fn handle(&mut self, now: Duration, from: SocketAddr, answer: Answer) -> Option<Route> {
+    pub fn handle(
+        &mut self,
+        now: Duration,
+        from: SocketAddr,
+        answer: Answer,
+        identity: &Identity,
+    ) -> Option<Route> {
         match answer {
             Answer::Welcome { noise } => {
-                return Some(Route::split_off(&read(&mut self.noise, noise)?)?.0);
+                let payload = read(&mut self.noise, noise)?;
+                if let Some((route, _)) = Route::split_off(&payload)
+                    && self.expect.is_none_or(|key| peer_key(&self.noise) == Some(key))
+                {
+                    return Some(route);
+                }
+                self.noise = identity.initiate(self.seed);
+                write(&mut self.noise, &[]);
             }
             Answer::Refusal => {
                 self.was_refused = true;
@@ -83,11 +105,15 @@ impl Dial {
                 self.deadline = self.deadline.min(now + wait);
             }
             Answer::Retry { cookie } => {
-                self.add_candidate(from);
-                let candidate = self.candidate(from)?;
-                // Only the first is answered at once, so that the two cannot go round in a loop.
-                if candidate.cookie.replace(cookie).is_none() {
-                    candidate.due = now;
+                // An address that was not tried may be forged, so nothing goes there.
+                let is_known = self.is_candidate(from);
+                for candidate in
+                    self.candidates.iter_mut().filter(|it| !is_known || it.address == from)
+                {
+                    // Only the first is answered at once, so that the two cannot go round in a loop.
+                    if candidate.cookie.replace(cookie).is_none() {
+                        candidate.due = now;
+                    }
                 }
                 self.deadline = self.started + GIVE_UP_ON_BUSY_HOST_AFTER;
             }
@@ -100,7 +126,8 @@ impl Dial {
         let proof = Some(wire::proof(peer_route, &write(&mut self.noise, &payload)));
         let (keys, peer_key) = finish(self.noise).expect("that was the last message");
         let took = now.saturating_sub(self.started);
-        Agreement { keys, peer_key, peer_route, address, room: self.room, took, proof }
+        let Self { route, room, .. } = self;
+        Agreement { keys, route, peer_key, peer_route, address, room, took, proof }
     }
 
     pub fn flush(&mut self, now: Duration, outbox: &mut Outbox) -> Result<(), Closed> {
@@ -110,7 +137,7 @@ impl Dial {
         for candidate in self.candidates.iter_mut().filter(|candidate| candidate.due <= now) {
             candidate.due = now + RETRY_EVERY;
             let hello = wire::hello(self.attempt, candidate.cookie.unwrap_or(0), &self.ephemeral);
-            outbox.datagrams.push_back((candidate.address, hello));
+            outbox.send(candidate.address, &hello);
         }
         Ok(())
     }

@@ -2,34 +2,35 @@
 
 use std::{
     collections::{HashMap, VecDeque},
-    net::{IpAddr, SocketAddr},
+    net::SocketAddr,
     time::Duration,
 };
 
 use rustc_hash::FxHashMap;
 use snow::HandshakeState;
 
-use super::{Agreement, Cookies, finish, read, write};
+use super::{Agreement, finish, read, write};
 use crate::{
     MAX_ROOM,
     bucket::Bucket,
-    wire::{self, Answer, Route},
+    ration::Ration,
+    secret::Secret,
+    wire::{self, Answer, Hello, Route},
 };
 
-const PER_SECOND: f64 = 400.0;
-const BURST: f64 = 200.0;
-/// Senders share these, so that there is nothing to remember about any one of them.
-const SENDER_BUCKETS: usize = 256;
 const PROOF_WAIT: Duration = Duration::from_secs(10);
-const MAX_BAD_PROOFS: u32 = 3;
+/// With the connections, this leaves a quarter of the routes unused. The oldest makes way.
+const MAX_WAITING: usize = 8192;
 
 pub(crate) struct Listener {
     waiting: FxHashMap<Route, Waiting>,
     /// Strangers choose these keys, so the hash is the standard, keyed one.
     by_hello: HashMap<(SocketAddr, u64), Route>,
     by_age: VecDeque<(Duration, Route)>,
-    everyone: Bucket,
-    senders: Vec<Bucket>,
+    handshakes: Ration,
+    /// For the proofs that follow a bad one. They cost work, but anybody may have sent the bad one.
+    doubts: Bucket,
+    secret: Secret,
 }
 
 /// Welcomed, with the proof still to come.
@@ -39,17 +40,19 @@ struct Waiting {
     attempt: u64,
     welcome: Vec<u8>,
     since: Duration,
-    bad_proofs: u32,
+    is_doubted: bool,
 }
 
 impl Listener {
-    pub fn new() -> Self {
+    pub fn new(per_second: f64, secret: Secret) -> Self {
+        let bucket = |per_second| Bucket::new(per_second, per_second / 2.0);
         Self {
             waiting: FxHashMap::default(),
             by_hello: HashMap::new(),
             by_age: VecDeque::new(),
-            everyone: Bucket::new(PER_SECOND, BURST),
-            senders: vec![Bucket::new(PER_SECOND / 2.0, BURST / 2.0); SENDER_BUCKETS],
+            handshakes: Ration::new(bucket(per_second), bucket(per_second / 2.0), secret),
+            doubts: bucket(per_second),
+            secret,
         }
     }
 
@@ -62,9 +65,7 @@ impl Listener {
         &mut self,
         now: Duration,
         from: SocketAddr,
-        attempt: u64,
-        cookie: u64,
-        cookies: &Cookies,
+        Hello { attempt, cookie, .. }: Hello,
     ) -> Result<(), Option<Vec<u8>>> {
         self.expire(now);
         if let Some(route) = self.by_hello.get(&(from, attempt)) {
@@ -72,25 +73,23 @@ impl Listener {
         }
         // Forged senders can use up only half. The rest is for those who prove their address, and
         // no one of those can have it all.
-        if self.everyone.level(now) < BURST / 2.0 {
-            if !cookies.is_valid(now, from, cookie) {
-                let cookie = cookies.issue(now, from);
+        if self.handshakes.everyone.share(now) < 0.5 {
+            if !self.secret.is_cookie(now, from, cookie) {
+                let cookie = self.secret.cookie(now, from);
                 return Err(Some(wire::answer(attempt, Answer::Retry { cookie })));
             }
-            let sender = cookies.sign(&subscriber(from.ip())) as usize % SENDER_BUCKETS;
-            if !self.senders[sender].take(now, 1.0) {
+            if !self.handshakes.of(from.ip()).take(now, 1.0) {
                 return Err(None);
             }
         }
-        if self.everyone.take(now, 1.0) { Ok(()) } else { Err(None) }
+        if self.handshakes.everyone.take(now, 1.0) { Ok(()) } else { Err(None) }
     }
 
     pub fn welcome(
         &mut self,
         now: Duration,
         from: SocketAddr,
-        attempt: u64,
-        hello: &[u8],
+        Hello { attempt, noise: hello, .. }: Hello,
         route: Route,
         mut noise: HandshakeState,
     ) -> Option<Vec<u8>> {
@@ -98,8 +97,14 @@ impl Listener {
         let message = write(&mut noise, &route.to_bytes());
         let welcome = wire::answer(attempt, Answer::Welcome { noise: &message });
         let noise = Box::new(noise);
-        let waiting =
-            Waiting { noise, from, attempt, welcome: welcome.clone(), since: now, bad_proofs: 0 };
+        let waiting = Waiting {
+            noise,
+            from,
+            attempt,
+            welcome: welcome.clone(),
+            since: now,
+            is_doubted: false,
+        };
         self.waiting.insert(route, waiting);
         self.by_hello.insert((from, attempt), route);
         self.by_age.push_back((now, route));
@@ -115,22 +120,33 @@ impl Listener {
     ) -> Option<Agreement> {
         // Coming from where the welcome went, it proves the address too.
         let waiting = self.waiting.get_mut(&route).filter(|waiting| waiting.from == from)?;
-        let payload = read(&mut waiting.noise, proof);
-        if payload.is_none() && waiting.bad_proofs < MAX_BAD_PROOFS {
-            waiting.bad_proofs += 1;
+        if waiting.is_doubted && !self.doubts.take(now, 1.0) {
             return None;
         }
+        waiting.is_doubted = true;
+        let payload = read(&mut waiting.noise, proof)?;
         let waiting = self.forget(route)?;
-        let (peer_route, room) = Route::split_off(payload.as_ref()?)?;
+        let (peer_route, room) = Route::split_off(&payload)?;
         let room = str::from_utf8(room).ok().filter(|room| room.len() <= MAX_ROOM)?.to_owned();
         let (keys, peer_key) = finish(*waiting.noise)?;
         let took = now.saturating_sub(waiting.since);
-        Some(Agreement { keys, peer_key, peer_route, address: from, room, took, proof: None })
+        Some(Agreement {
+            keys,
+            route,
+            peer_key,
+            peer_route,
+            address: from,
+            room,
+            took,
+            proof: None,
+        })
     }
 
     pub fn expire(&mut self, now: Duration) {
-        while let Some((since, route)) = self.by_age.pop_front_if(|(at, _)| *at + PROOF_WAIT <= now)
+        while let Some(&(since, route)) = self.by_age.front()
+            && (since + PROOF_WAIT <= now || self.by_age.len() >= MAX_WAITING)
         {
+            self.by_age.pop_front();
             if self.waiting.get(&route).is_some_and(|waiting| waiting.since == since) {
                 self.forget(route);
             }
@@ -141,13 +157,5 @@ impl Listener {
         let waiting = self.waiting.remove(&route)?;
         self.by_hello.remove(&(waiting.from, waiting.attempt));
         Some(waiting)
-    }
-}
-
-/// One IPv6 subscriber has a whole /64 to send from.
-fn subscriber(ip: IpAddr) -> String {
-    match ip.to_canonical() {
-        IpAddr::V4(ip) => ip.to_string(),
-        IpAddr::V6(ip) => (ip.to_bits() >> 64).to_string(),
     }
 }

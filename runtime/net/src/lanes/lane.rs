@@ -48,6 +48,10 @@ impl Lane {
         self.capacity.saturating_sub(self.outgoing.len())
     }
 
+    pub fn has_queue(&self) -> bool {
+        !self.outgoing.is_empty()
+    }
+
     #[must_use]
     pub fn queue(&mut self, message: &[u8]) -> bool {
         // The lengths take room too, but a caller who adds up its messages need not know that.
@@ -124,18 +128,25 @@ impl Lane {
         self.taken as u16
     }
 
-    /// Delivers the messages that are now whole. `None` if the peer announces too long a one.
-    pub fn take(&mut self, renet: &mut RenetClient, mut deliver: impl FnMut(Bytes)) -> Option<()> {
+    /// Delivers the messages that are now whole, and gives the bytes that it took. `None` if the peer
+    /// announces too long a one.
+    pub fn take(
+        &mut self,
+        renet: &mut RenetClient,
+        mut deliver: impl FnMut(Bytes),
+    ) -> Option<usize> {
+        let mut bytes = 0;
         while let Some(chunk) = renet.receive_message(self.id) {
             self.incoming.extend_from_slice(&chunk);
             self.taken += 1;
+            bytes += chunk.len();
         }
         loop {
             let mut reader = Octets::with_slice(&self.incoming);
-            let Ok(length) = reader.get_varint() else { return Some(()) };
+            let Ok(length) = reader.get_varint() else { return Some(bytes) };
             let length = usize::try_from(length).ok().filter(|&length| length <= MAX_MESSAGE)?;
             if reader.cap() < length {
-                return Some(());
+                return Some(bytes);
             }
             self.incoming.advance(reader.off());
             deliver(split(&mut self.incoming, length));

@@ -118,7 +118,7 @@ fn a_crowd_from_one_machine_all_gets_in() {
     let mut world = World::new(Link::bad_wifi(), 0);
     world.add_node();
     for _ in 0..500 {
-        world.nodes[GUEST].endpoint.connect(world.now, vec![address(HOST)], "");
+        world.nodes[GUEST].endpoint.connect(world.now, vec![address(HOST)], "", None);
     }
     world.run(seconds(8));
     assert_eq!(world.nodes[HOST].connections().len(), 500);

@@ -85,7 +85,7 @@ fn messages_and_their_acknowledgements_ride_with_the_payloads() {
         for node in [HOST, GUEST] {
             let (to, bytes) = world.nodes[node].endpoint.poll_transmit().unwrap();
             assert_eq!(world.nodes[node].endpoint.poll_transmit(), None);
-            world.pipe.push(world.now, Packet { from: address(node), to, bytes });
+            world.pipe.push(world.now, Packet { from: address(node), to, bytes: bytes.into() });
         }
         while let Some(packet) = world.pipe.pop(tick) {
             let to = if packet.to == address(HOST) { HOST } else { GUEST };

@@ -42,7 +42,7 @@ fn seekers_network() -> Network {
     network(&["192.168.1.5/24"], None)
 }
 
-fn said_by_host(host: &mut Announcer, now: Duration) -> Vec<(SocketAddr, Vec<u8>)> {
+fn said_by_host(host: &mut Announcer, now: Duration) -> Vec<(SocketAddr, kumpu_net::Bytes)> {
     host.update(now);
     iter::from_fn(|| host.poll_transmit()).collect()
 }
@@ -133,7 +133,8 @@ fn the_code_on_screen_works_from_the_lan_even_if_it_is_the_vpns() {
 
 #[test]
 fn a_host_of_another_protocol_is_listed_and_marked() {
-    let (_, mut datagram) = said_by_host(&mut host(1, 28_560), NOW).remove(0);
+    let (_, datagram) = said_by_host(&mut host(1, 28_560), NOW).remove(0);
+    let mut datagram = datagram.to_vec();
     datagram[5] += 1;
     datagram.extend(b"and something new");
     let mut seeker = Seeker::new(seekers_network());
@@ -181,7 +182,8 @@ proptest! {
         let (mut seeker, mut host) = (Seeker::new(seekers_network()), host(1, 28_560));
         seeker.update(NOW);
         let announcement = said_by_host(&mut host, NOW).remove(0);
-        let (_, mut bytes) = if is_question { seeker.poll_transmit().unwrap() } else { announcement };
+        let (_, bytes) = if is_question { seeker.poll_transmit().unwrap() } else { announcement };
+        let mut bytes = bytes.to_vec();
         *place.get_mut(&mut bytes) ^= flip;
         for bytes in [&bytes, &bytes[..cut.index(bytes.len())]] {
             seeker.handle(NOW, at(SEEKER), bytes);

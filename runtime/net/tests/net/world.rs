@@ -127,7 +127,7 @@ impl World {
     /// Adds a guest that is connecting.
     pub fn dial(&mut self, candidates: Vec<SocketAddr>) -> ConnectionId {
         let node = self.add_node();
-        self.nodes[node].endpoint.connect(self.now, candidates, "hill")
+        self.nodes[node].endpoint.connect(self.now, candidates, "hill", None)
     }
 
     pub fn run(&mut self, time: Duration) {
@@ -163,7 +163,7 @@ impl World {
             }
             while let Some((to, bytes)) = node.endpoint.poll_transmit() {
                 assert!(bytes.len() <= 1232);
-                let mut packet = Packet { from: node.address, to, bytes };
+                let mut packet = Packet { from: node.address, to, bytes: bytes.into() };
                 self.log.push(packet.clone());
                 if let Some(delay) = (self.meddler)(self.now, &mut packet) {
                     self.pipe.push(self.now + delay, packet);
