@@ -1,8 +1,9 @@
 ---@meta
 
----A screen of the shell: what `scripts/shell/NAME.lua` returns. It is called in each frame that it
----shows in. A game on this device replaces a screen by having a file of the same name: `menu`,
----`join`, `find`, `connecting`, `download`, `lobby`, `playing`, `replay`, `trouble`, `banner` or `overlay`.
+---A screen of the shell: what `scripts/shell/NAME.lua` returns. It is called when `shell` has changed
+---or a widget has been worked. A game on this device replaces a screen by having a file of the same
+---name: `menu`, `settings`, `join`, `find`, `rooms`, `room_code`, `connecting`, `download`, `lobby`,
+---`playing`, `replay`, `trouble`, `banner` or `overlay`.
 ---It may replace `parts`, which holds the colours and the buttons, and the pictures in
 ---`assets/shell/` too. A downloaded game replaces nothing.
 ---@alias ShellScreen fun(shell: Shell): Child
@@ -10,27 +11,39 @@
 ---@class Shell
 ---@field game string The name of the game that `host` would start.
 ---@field name string This player's name.
----@field step "idle"|"connecting"|"offer"|"downloading"|"lobby"|"playing"
+---@field step "idle"|"connecting"|"knocking"|"offer"|"downloading"|"lobby"|"playing"
 ---@field lobby ShellLobby? In the lobby and while playing.
 ---@field download ShellDownload? In the steps `"offer"` and `"downloading"`.
 ---@field code_length integer How many icons a code has on this network.
+---@field room_code_length integer
+---@field online_code_length integer
+---@field server string The address in the settings, or `""`.
+---@field relay string The address in the settings, or `""`.
+---@field rooms ShellRoom[]? The server's rooms, while `browse` is on and once it has answered.
+---@field rooms_trouble ShellTrouble? Why they could not be listed.
 ---@field found ShellFound[] The games on the network, while `find` is on.
 ---@field trouble ShellTrouble? Why hosting, joining or a match ended, until `dismiss`.
 ---@field problem ShellProblem? A save that was refused.
 ---@field can_restart boolean Whether `restart` is offered with `problem`.
 ---@field error ShellProblem? The newest script error, until `close_error` or a new version.
 ---@field reconnecting boolean The host has been silent for a while.
+---@field can_carry_on boolean The host is gone, and `carry_on` is offered.
+---@field host_changes integer How many times the match has had a new host.
+---@field said ShellSaid[] The last 50 lines of chat, oldest first.
+---@field muted table<integer, true> The players whom this screen has muted.
+---@field chat_length integer The most characters in a typed line.
+---@field chat_button boolean False if the game's view has buttons of its own for chat.
 ---@field replay { position: number, length: number, paused: boolean }? While a recording plays. In seconds.
 ---@field rewindable number How many seconds `rewind` can go back. 0 except on a host.
 ---@field overlay ShellOverlay? While the F1 overlay is open.
 ---@field screen { width: number, height: number, portrait: boolean } In UI units.
----@field memory table Plain data that is kept across reloads. `page` is `"join"`, `"find"`, or nil for the menu.
+---@field memory table Plain data that is kept across reloads. `page` names the screen outside a match, and is nil for the menu.
 local Shell = {}
 
 ---Opens a lobby for the game on this device.
 function Shell:host() end
 
----Joins the match that has this code.
+---Joins the match that has this code: on this network, on the server, or through the relay.
 ---@param icons string[] Such as `{ "sun", "cat", "key", "boat" }`.
 function Shell:join(icons) end
 
@@ -40,6 +53,44 @@ function Shell:find(on) end
 
 ---@param address string From `found`.
 function Shell:join_found(address) end
+
+---Starts or stops filling `rooms`.
+---@param on boolean
+function Shell:browse(on) end
+
+---Joins any room of the server that has a free seat.
+function Shell:quick_join() end
+
+---Opens a room on the server, and joins it.
+function Shell:new_room() end
+
+---Sets `server`, and remembers it.
+---@param address string
+function Shell:set_server(address) end
+
+---Sets `relay`, and remembers it.
+---@param address string
+function Shell:set_relay(address) end
+
+---Opens the match to guests from other networks, or closes it to more. For the host.
+---@param on boolean
+function Shell:go_online(on) end
+
+---Answers an online guest. For the host.
+---@param knock integer A knock's `id`.
+---@param yes boolean
+function Shell:let_in(knock, yes) end
+
+---Hosts the match on this device, while `can_carry_on`.
+function Shell:carry_on() end
+
+---@param text string A phrase, the name of an icon, or typed text where the game allows it.
+function Shell:say(text) end
+
+---Hides a player's chat on this screen. On the host's, it does so for everyone.
+---@param player integer A seat's `player`.
+---@param on boolean
+function Shell:mute(player, on) end
 
 ---Sets this player's name, and remembers it.
 ---@param name string
@@ -115,6 +166,34 @@ function Shell:inspect(path, skip) end
 ---@field max_players integer
 ---@field locked boolean
 ---@field hosting boolean Whether this device is the host.
+---@field on_server boolean Whether it is a server's room, which no player hosts.
+---@field online "off"|"asking"|"on"|"failed"
+---@field online_code string[] Icon names, while `online` is `"on"`.
+---@field knocks ShellKnock[] Online guests who wait for `let_in`.
+---@field chat ShellChat? Nil where the game has no chat.
+
+---@class ShellKnock
+---@field id integer
+---@field name string
+
+---@class ShellChat
+---@field phrases string[]
+---@field icons string[]
+---@field free_text boolean
+
+---@class ShellSaid
+---@field player integer
+---@field name string
+---@field text string A phrase, typed text, or the name of an icon.
+---@field is_icon boolean
+---@field fresh boolean For its first six seconds, unless the game's view shows it itself.
+
+---@class ShellRoom
+---@field code string[] Icon names, for `join`.
+---@field game string
+---@field players integer
+---@field max_players integer
+---@field started boolean
 
 ---@class ShellSeat
 ---@field player integer
@@ -125,6 +204,7 @@ function Shell:inspect(path, skip) end
 ---@field is_bot boolean
 ---@field connected boolean
 ---@field spectator boolean
+---@field muted boolean The host passes on nothing that this player says.
 
 ---@class ShellDownload
 ---@field game string
@@ -140,7 +220,7 @@ function Shell:inspect(path, skip) end
 ---@field max_players integer
 
 ---@class ShellTrouble
----@field kind "wrong_icon"|"no_answer"|"full"|"locked"|"incompatible"|"removed"|"host_left"|"lost"|"other"
+---@field kind "wrong_icon"|"no_answer"|"full"|"locked"|"incompatible"|"removed"|"banned"|"not_let_in"|"no_such_room"|"closing"|"host_left"|"host_left_secrets"|"lost"|"no_server"|"no_relay"|"server_silent"|"relay_silent"|"other"
 ---@field text string? A sentence, for `"other"`.
 
 ---@class ShellProblem

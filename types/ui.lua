@@ -3,8 +3,8 @@
 ---Widgets for `view.ui`, which builds the whole tree anew in each frame.
 ---
 ---Sizes are in UI units: the shorter side of the screen is always 600, on a phone and at 4K.
----A screen holds at most 5,000 widgets, 32 deep, with 200,000 bytes of text. Kumpu's menu button
----takes the top left 80 by 80 units.
+---A screen holds at most 5,000 widgets, 32 deep, with 200,000 bytes of text. Kumpu's menu and
+---chat buttons take the top left 150 by 80 units, and lie over all that a game draws.
 ---@class kumpu.ui
 local ui = {}
 

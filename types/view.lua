@@ -1,7 +1,7 @@
 ---@meta
 
 ---What `scripts/view.lua` returns. It runs on each screen, and reads the match but never writes it.
----In each frame the order is: presses of widgets, `input`, `on`, `update`, `ui`.
+---In each frame the order is: presses of widgets, `input`, `on`, `update`, `ui`, `chat`.
 ---@class View
 ---@field state? table Declares `game.memory`, which is kept across reloads. A rewind, or a seek back in a replay, clears it.
 ---@field theme? Theme
@@ -9,6 +9,13 @@
 ---@field on? table<string, fun(game: ViewGame, ...)> A handler for each event that the rules emit.
 ---@field update? fun(game: ViewGame, dt: number) Moves the camera and visuals, and draws.
 ---@field ui? fun(game: ViewGame): Child Returns a widget or a list of them.
+---@field chat? fun(game: ViewGame, line: ChatLine): boolean? Gets each line of chat, less those of muted players. Return true to show it yourself, in place of Kumpu's bubble.
+
+---@class ChatLine
+---@field player Player? Nil for a spectator, or a player who has left.
+---@field name string
+---@field text string A phrase, typed text, or the name of an icon.
+---@field is_icon boolean
 
 ---@class ViewGame : SeatGame
 ---@field camera Camera
@@ -27,13 +34,13 @@ function ViewGame:visual(entity) end
 function ViewGame:draw(thing) end
 
 ---Shows a thing, or a `.rgs`, `.glb` or `.gltf` file, on this screen for a while. Past 1,000 at a
----time the oldest ends early.
+---time the oldest ends early, and more than that in one frame is an error.
 ---@param thing Thing|string
 ---@param at? Vector In place of the thing's `position`.
 ---@param seconds? number 2, or as long as a burst of particles lives. At most 60. Particles that have appeared by then live on.
 function ViewGame:effect(thing, at, seconds) end
 
----Plays a `.wav` or `.ogg` file once. At most 16 start in a frame, and the rest are left out.
+---Plays a `.wav` or `.ogg` file once. The first 16 of a frame are heard, and over 1,000 is an error.
 ---@param path string
 ---@param options? SoundOptions
 function ViewGame:sound(path, options) end
@@ -61,6 +68,7 @@ function ViewGame:pick(point) end
 ---@field portrait boolean Whether it is higher than it is wide.
 ---@field device "mouse"|"touch"|"pad" What the player used last. Keys count as `"mouse"`.
 ---@field capture_mouse boolean Writable. Hides the mouse and gives its motion to `controls.look`.
+---@field chat_button boolean Writable. Set it to false in a view that has its own buttons for `game:say`. Kumpu's menu still has chat and mute.
 ---@field sky Color? Writable. The colour behind everything, in place of the scene's.
 
 ---It stays where it is put, across reloads too. Until a view moves it, it follows the first entity
@@ -119,7 +127,7 @@ function Camera:ray(point) end
 
 ---A key by its place on a US keyboard (`"a"`, `"1"`, `"space"`, `"left"`, `"shift"`, `"enter"`), a
 ---mouse button (`"mouse_left"`, `"mouse_right"`, `"mouse_middle"`) or a pad button (`"pad_a"`,
----`"pad_b"`, `"pad_x"`, `"pad_y"`, `"pad_l1"`, `"pad_r2"`, `"pad_up"`). Escape, F1 and `"pad_start"` are Kumpu's.
+---`"pad_b"`, `"pad_x"`, `"pad_y"`, `"pad_l1"`, `"pad_r2"`, `"pad_up"`). Escape, F1, F2 and `"pad_start"` are Kumpu's.
 ---@alias Key string
 
 ---What the player does in this frame, less what widgets took.

@@ -19,6 +19,10 @@ pub use world::*;
 pub trait Source {
     /// Takes what the player did since the last call, and returns what to show now.
     fn frame(&mut self, input: Input) -> Frame;
+
+    /// The window calls this once. A source whose frames may rest for long calls `wake`, from any
+    /// thread, when it has something new to show.
+    fn wake_with(&mut self, _wake: Box<dyn Fn() + Send + Sync>) {}
 }
 
 /// All that is on the screen, whole. The window finds what changed.
@@ -33,7 +37,8 @@ pub struct Frame {
     /// Loops for as long as frames name it.
     pub music: Option<Sound>,
     pub capture_mouse: bool,
-    /// How long the window may wait for input before it asks again. Zero while anything moves.
+    /// How long the window may wait for input or a wake before it asks again.
+    /// Zero while anything moves.
     pub rest: Duration,
     pub quit: bool,
 }

@@ -17,6 +17,8 @@ pub struct Layer {
     pub root: Widget,
     /// Whether it keeps all input from the layers below, and lets keys and pads move the focus.
     pub modal: bool,
+    /// A game's layer may come from a stranger, and must not use up what the shell's need.
+    pub of_game: bool,
 }
 
 /// The same from frame to frame for the same widget, and unique across layers.

@@ -9,6 +9,7 @@ mod read;
 mod screen;
 mod shell;
 mod stage;
+mod talk;
 mod ui;
 
 use std::sync::Arc;

@@ -10,12 +10,13 @@ use kumpu_sim::{Options, Output};
 
 use crate::overlay::{Inspector, Overlay};
 use crate::shell::{Scene, Shell};
-use crate::{Command, Measures, Play, Stage, Status, Wishes};
+use crate::talk::Talk;
+use crate::{Command, Measures, Play, Said, Stage, Status, Step, Wishes};
 
 /// The size of the screen until a window tells another: 16 by 9.
 pub const USUAL_SIZE: Vec2 = Vec2::new(1067.0, SHORT_SIDE);
-/// How long a menu waits between frames: with nothing moving, and with something.
-const RESTS: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(25)];
+/// How long a menu waits between frames while something on it moves.
+const MOVING_REST: Duration = Duration::from_millis(25);
 const OUTLINE: Color = Color([255, 0, 220, 255]);
 
 /// One lives as long as its window. Call [`Screen::input`] and [`Screen::draw`] in turn.
@@ -24,6 +25,7 @@ pub struct Screen {
     size: Vec2,
     shell: Shell,
     overlay: Overlay,
+    talk: Talk,
     inspector: Rc<Inspector>,
     /// While a match runs, with the version that it last drew.
     stage: Option<(Stage, Hash)>,
@@ -41,6 +43,7 @@ impl Screen {
             shell: Shell::new(options, &overlay),
             inspector: overlay.inspector(),
             overlay,
+            talk: Talk::default(),
             stage: None,
             error: None,
             output: Vec::new(),
@@ -71,12 +74,20 @@ impl Screen {
         let for_game = if self.shell.is_modal() { &still } else { input };
         let mut wishes = self.stage.as_mut().map(|it| it.0.input(for_game)).unwrap_or_default();
         wishes.commands = self.shell.input(now, &input.events);
+        for command in &wishes.commands {
+            if let Command::Mute(player, on) = *command {
+                self.talk.mute(player, on);
+            }
+        }
         if self.shell.take_error_closed() {
             self.error = None;
         }
         for event in &input.events {
             match event {
-                Event::Button { name, down: true } if &**name == "f1" => self.overlay.toggle(),
+                Event::Button { name, down: true } if &**name == "f1" => {
+                    self.overlay.toggle();
+                    self.shell.refresh();
+                }
                 Event::Problem { file, message } => {
                     self.tell(Output::Error(Problem::new(file, message)));
                 }
@@ -90,20 +101,24 @@ impl Screen {
     /// `play` is nothing outside a running match, and the view ends with it.
     pub fn draw(&mut self, now: Duration, status: &Status, play: Option<Play>) -> Frame {
         let mut frame = self.draw_game(now, play);
+        self.follow_chat(now, status);
         self.collect_output();
         self.inspector.watch(now, play.map(|play| play.sight));
-        let (error, overlay) = (self.error.as_ref().map(|(problem, _)| problem), &self.overlay);
         frame.layers.extend(self.shell.draw(Scene {
             now,
             screen: self.size,
             status,
-            error,
-            overlay,
+            talk: &self.talk,
+            chat_button: self.stage.as_ref().is_none_or(|(stage, _)| stage.wants_chat_button()),
+            error: self.error.as_ref().map(|(problem, _)| problem),
+            overlay: &self.overlay,
         }));
         if let Some((_, fresh)) = &mut self.error {
             *fresh = false;
         }
         frame.sounds.extend(self.shell.take_sound());
+        // A screen that has just failed gets its banner in the next frame.
+        self.collect_output();
 
         let outlines = self.inspector.outlines.take();
         if let (Some(world), Some(play), true) = (&mut frame.world, play, outlines) {
@@ -112,9 +127,9 @@ impl Screen {
         }
         let needs_mouse = self.shell.is_modal() || self.overlay.is_open() || status.can_restart;
         frame.capture_mouse &= !needs_mouse;
-        let moving = self.shell.take_moving();
+
         if play.is_none() {
-            frame.rest = RESTS[usize::from(moving)];
+            frame.rest = if self.shell.is_at_rest() { Duration::MAX } else { MOVING_REST };
             frame.title = status.lobby.as_ref().map_or(&status.game, |lobby| &lobby.game).clone();
         }
         frame
@@ -131,7 +146,14 @@ impl Screen {
         self.overlay.log(output);
         if let Output::Error(problem) = output {
             self.error = Some((problem.clone(), true));
+            self.shell.refresh();
         }
+    }
+
+    /// Shows a line of chat, unless this screen has muted its player.
+    pub fn hear(&mut self, now: Duration, said: Said) {
+        self.talk.hear(now, said);
+        self.shell.refresh();
     }
 
     /// True ten times a second while the overlay is open.
@@ -157,6 +179,15 @@ impl Screen {
         *drawn = hash;
         stage.resize(self.size);
         stage.draw(now, play)
+    }
+
+    fn follow_chat(&mut self, now: Duration, status: &Status) {
+        if status.step == Step::Idle {
+            self.talk = Talk::default();
+        }
+        if self.talk.follow(now, |said| self.stage.as_ref().is_some_and(|it| it.0.hear(said))) {
+            self.shell.refresh();
+        }
     }
 
     /// New code may have mended it. One that came since the last frame may be the new code's own.

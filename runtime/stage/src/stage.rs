@@ -23,8 +23,8 @@ pub use script::check_view;
 use set::Set;
 
 use crate::read::vector;
-use crate::ui::{Context, Feed, Panel, with_ui};
-use crate::{Play, Wishes};
+use crate::ui::{Context, Feed, GAME_ROOT, Panel, with_ui};
+use crate::{Play, Said, Wishes};
 
 /// After a stall or a sleep, what a view animates goes on from where it was.
 const LONGEST_STEP: Duration = Duration::from_millis(250);
@@ -54,7 +54,7 @@ impl Stage {
         Self {
             options: with_ui(options),
             set: Rc::default(),
-            panel: Panel::new("view"),
+            panel: Panel::new(GAME_ROOT),
             script: None,
             spare: None,
             loaded: None,
@@ -105,6 +105,17 @@ impl Stage {
             music: self.set.music(),
             ..Frame::default()
         }
+    }
+
+    /// Runs `view.chat`, and returns whether the view shows the line itself.
+    pub fn hear(&self, said: &Said) -> bool {
+        let Some(Script { observer, chat: Some(chat), .. }) = &self.script else { return false };
+        let line = api::chat_line(observer, said).ok();
+        observer.vm().call(chat, (observer.game(), line)).unwrap_or(false)
+    }
+
+    pub(crate) fn wants_chat_button(&self) -> bool {
+        !self.set.hide_chat_button.get()
     }
 
     pub(crate) fn resize(&mut self, screen: frame::Vec2) {

@@ -9,24 +9,37 @@ mod panel;
 mod props;
 mod theme;
 
+use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 use std::sync::Arc;
 
 pub use build::{Context, centre_on};
 pub use find::{press, texts, type_in};
+use kumpu_frame::WidgetId;
 use kumpu_pack::Problem;
 use kumpu_sim::{Module, Options};
 use mlua::{Lua, Table, Value};
 pub use panel::{Feed, Panel};
 pub use props::list;
 use props::{CLASSES, Class};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use theme::Theme;
 
 use crate::read::{Field, raise};
 
 /// The key under which a widget's table holds the number of its [`Site`]. No child is put there.
 const STAMP: i64 = -1_000_000_000;
+
+/// The root of a game's own layer. The shell's layers follow it.
+pub const GAME_ROOT: WidgetId = WidgetId(0);
+/// The lowest bits of an id number its layer. A script can steer the hash in the rest, and must not
+/// be able to give a widget the id of the shell's way out.
+const LAYER_BITS: u64 = 0b11;
+
+/// The id of something within `parent`, in the same layer.
+pub fn id_within(parent: WidgetId, name: impl Hash) -> WidgetId {
+    WidgetId(FxBuildHasher.hash_one((parent, name)) & !LAYER_BITS | parent.0 & LAYER_BITS)
+}
 
 /// A call of a constructor in a script.
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -1,5 +1,7 @@
 //! SVG, PNG and JPEG files, as textures of the size at which they are shown.
 
+mod svg;
+
 use std::io::Cursor;
 use std::rc::Rc;
 
@@ -10,20 +12,13 @@ use fyrox::resource::texture::{
 use image::{DynamicImage, ImageError, ImageFormat, ImageReader, Limits, RgbaImage};
 use kumpu_frame::Vec2;
 use kumpu_pack::{Hash, Version};
-use resvg::tiny_skia::{Pixmap, Transform};
-use resvg::usvg::{self, filtra_types};
+use svg::Svg;
 
 use crate::cache::Cache;
 use crate::problems::guarded;
 
 /// The longest side of a PNG or JPEG, in pixels.
 const LONGEST_SIDE: u32 = 4096;
-/// An SVG that is shown larger than this many pixels is stretched.
-const LONGEST_RASTER: f32 = 2048.0;
-const LARGEST_SVG: usize = 1 << 20;
-const MOST_SVG_SHAPES: usize = 5000;
-/// A filter works on every pixel, so it costs as much as many shapes.
-const SHAPES_IN_A_FILTER: usize = 100;
 const PIXEL_BUDGET: usize = 32 << 20;
 
 pub struct Picture {
@@ -34,7 +29,7 @@ pub struct Picture {
 }
 
 enum Data {
-    Vector(Box<usvg::Tree>),
+    Vector(Box<Svg>),
     /// With its colours multiplied by their opacity, as all that we upload.
     Bitmap(DynamicImage),
 }
@@ -57,17 +52,29 @@ impl Pictures {
             return known;
         }
         if self.decoded.is_full() {
-            return Err("too many large images are shown at once. Make them smaller.".into());
+            return Err(
+                "too many images are shown at once. Show fewer, or make them smaller.".into()
+            );
         }
         let is_svg = path.to_ascii_lowercase().ends_with(".svg");
         let read =
             guarded(|| if is_svg { read_svg(&file.bytes) } else { read_bitmap(&file.bytes) });
         let weight = match &read {
             Ok((size, Data::Bitmap(_))) => size.element_product() as usize,
-            _ => file.bytes.len(),
+            // What it is read into is several times its size, and far more where it repeats itself.
+            _ => file.bytes.len().max(16 << 10) * 4,
         };
         let picture = read.map(|(size, data)| Rc::new(Picture { hash: file.hash, size, data }));
         self.decoded.insert(file.hash, picture, weight)
+    }
+
+    /// Whether [`Self::texture`] has nothing to do.
+    pub fn has_texture(&mut self, picture: &Picture, shown: Vec2) -> bool {
+        self.textures.get(&(picture.hash, picture.raster_size(shown))).is_some()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.textures.is_full()
     }
 
     /// A texture with enough detail for `picture` at a size in pixels.
@@ -99,9 +106,9 @@ impl Picture {
     fn raster_size(&self, shown: Vec2) -> [u32; 2] {
         let longest = shown.max_element().max(1.0);
         let stepped = |steps: f32| ((longest.log2() * steps).ceil() / steps).exp2();
-        let longest = match self.data {
-            Data::Vector(_) if longest <= 160.0 => longest,
-            Data::Vector(_) => stepped(16.0).min(LONGEST_RASTER),
+        let longest = match &self.data {
+            Data::Vector(svg) if longest <= 160.0 => longest.min(svg.longest_raster),
+            Data::Vector(svg) => stepped(16.0).min(svg.longest_raster),
             Data::Bitmap(_) => stepped(2.0).min(self.size.max_element()),
         };
         let size = self.size * (longest / self.size.max_element());
@@ -110,12 +117,7 @@ impl Picture {
 
     fn raster(&self, [width, height]: [u32; 2]) -> Option<Vec<u8>> {
         match &self.data {
-            Data::Vector(tree) => {
-                let mut pixmap = Pixmap::new(width, height)?;
-                let scale = Vec2::new(width as f32, height as f32) / self.size;
-                resvg::render(tree, Transform::from_scale(scale.x, scale.y), &mut pixmap.as_mut());
-                Some(pixmap.take())
-            }
+            Data::Vector(svg) => svg.raster([width, height]),
             Data::Bitmap(bitmap) => Some(resized(bitmap, [width, height])),
         }
     }
@@ -173,43 +175,5 @@ fn read_bitmap(bytes: &[u8]) -> Result<(Vec2, Data), String> {
 }
 
 fn read_svg(bytes: &[u8]) -> Result<(Vec2, Data), String> {
-    if bytes.len() > LARGEST_SVG {
-        return Err("the SVG is larger than 1 MB. Simplify it, or export it as a PNG.".into());
-    }
-    // By default an `<image>` may name any file on this machine.
-    let image_href = usvg::ImageHrefResolver {
-        resolve_data: Box::new(|_, _, _, _| None),
-        resolve_string: Box::new(|_, _, _| None),
-    };
-    let options = usvg::Options { max_depth: 64, ..Default::default() };
-    let text = String::from_utf8_lossy(bytes);
-    let tree = usvg::Tree::from_str(&text, &options, &usvg::Resolvers { image_href })
-        .map_err(|error| format!("the SVG cannot be read: {error}."))?;
-    let mut budget = MOST_SVG_SHAPES;
-    spend(tree.root(), &mut budget).ok_or(
-        "the SVG has too many shapes, or a filter that is too slow to draw. Export it as a PNG.",
-    )?;
-    Ok((Vec2::new(tree.size().width(), tree.size().height()), Data::Vector(Box::new(tree))))
-}
-
-/// Takes the cost of drawing `group` out of `budget`, and gives nothing if that runs out.
-fn spend(group: &usvg::Group, budget: &mut usize) -> Option<()> {
-    for step in group.filters().iter().flat_map(|filter| filter.nodes()) {
-        // The work of these grows with numbers in the file.
-        use filtra_types::Primitive::{ConvolveMatrix, Morphology, Turbulence};
-        if matches!(step.primitive, ConvolveMatrix { .. } | Morphology { .. } | Turbulence { .. }) {
-            return None;
-        }
-        *budget = budget.checked_sub(SHAPES_IN_A_FILTER)?;
-    }
-    for node in group.children() {
-        *budget = budget.checked_sub(1)?;
-        if let usvg::Node::Group(inner) = node {
-            spend(inner, budget)?;
-        }
-        let mut within = Some(());
-        node.subroots(|root| within = within.and_then(|()| spend(root, budget)));
-        within?;
-    }
-    Some(())
+    Svg::read(bytes).map(|svg| (svg.size(), Data::Vector(svg.into())))
 }

@@ -6,6 +6,8 @@ use kumpu_frame::Event;
 use kumpu_pack::{Hash, Version};
 use rustc_hash::FxHashSet;
 
+/// Where a problem is told that no one file has caused.
+pub const VIEW: &str = "scripts/view.lua";
 /// A script may name a new missing file in every frame.
 const MOST_REMEMBERED: usize = 1000;
 

@@ -8,29 +8,27 @@ mod entry;
 mod focus;
 mod layout;
 mod paint;
+mod patience;
 mod pointer;
 mod rect;
+mod render;
 mod report;
 mod text;
 mod tree;
 
 use std::sync::Arc;
 
-use fyrox::gui::draw::DrawingContext;
 use fyrox::resource::texture::TextureResource;
 use kumpu_frame::{Action, Event, Input, Kind, Layer, Vec2, WidgetId};
 use kumpu_pack::Version;
 use rustc_hash::FxHashSet;
 
-use crate::picture::Pictures;
 use crate::problems::Problems;
 pub use area::{Area, Insets};
-use canvas::Canvas;
-use paint::Mood;
+use canvas::Supplies;
 pub use rect::Rect;
 pub use report::Shown;
-use text::fonts::FontId;
-use tree::{Content, Node, Tree};
+use tree::Tree;
 
 /// The UI of one window. It needs no graphics context.
 #[derive(Default)]
@@ -44,8 +42,10 @@ pub struct Ui {
     needs_paint: bool,
 
     typesetter: text::Typesetter,
-    atlas: text::glyphs::Atlas,
-    pictures: Pictures,
+    /// The shell's, and a game's.
+    supplies: [Supplies; 2],
+    /// Whether some of a game's text or pictures have yet to be made.
+    is_unfinished: bool,
     problems: Problems,
 
     mouse: Option<Vec2>,
@@ -91,7 +91,7 @@ impl Ui {
             files.iter().map(|new| new.hash()).eq(self.files.iter().map(|old| old.hash()));
         if self.typesetter.fonts.finish_search() {
             self.typesetter.shaped.clear();
-        } else if same_files && tree.is_same(&self.tree) {
+        } else if same_files && !self.is_unfinished && tree.is_same(&self.tree) {
             return;
         }
         let was_modal = self.tree.modal.is_some();
@@ -149,7 +149,7 @@ impl Ui {
 
     /// Whether it should be given another frame soon, even if the program is at rest.
     pub fn is_busy(&self) -> bool {
-        !self.events.is_empty() || self.typesetter.fonts.is_searching()
+        !self.events.is_empty() || self.is_unfinished || self.typesetter.fonts.is_searching()
     }
 
     /// Whether it looks different from when it was last painted.
@@ -168,58 +168,9 @@ impl Ui {
         self.backdrop = backdrop;
     }
 
-    pub fn paint(&mut self, target: &mut DrawingContext) {
-        let entry = self.draft.as_ref().and_then(|draft| self.tree.live(draft.id));
-        self.area.reveal(entry.map(|index| self.tree.nodes[index].rect));
-        let mood = |node: &Node| {
-            let id = node.widget.id;
-            let grip = self.grips.iter().find(|grip| grip.control == Some(id));
-            Mood {
-                hovered: self.hovered == Some(id),
-                pressed: grip.is_some_and(|grip| pointer::is_on(node.rect, grip.position))
-                    || self.key_grip.as_ref().is_some_and(|(_, held)| *held == id),
-                focused: self.focus == Some(id),
-                stick: grip
-                    .map_or(Vec2::ZERO, |grip| pointer::stick_value(node.rect, grip.position)),
-                caret: self.draft.as_ref().filter(|draft| draft.id == id).map(|draft| draft.caret),
-            }
-        };
-        target.clear();
-        let fonts = &self.typesetter.fonts;
-        let mut canvas = Canvas::new(target, &mut self.atlas, fonts, &mut self.pictures, self.area);
-        if let Some(backdrop) = &self.backdrop {
-            canvas.backdrop(backdrop.clone());
-        }
-        paint::paint(&mut canvas, &self.tree, &self.scrolls, mood);
-        canvas.finish();
-        self.needs_paint = false;
-    }
-
-    fn load_content(&mut self) {
-        for node in &mut self.tree.nodes {
-            let files = &self.files[node.layer];
-            let (text, string) = match &node.widget.kind {
-                Kind::Entry { text, hint, .. } if text.text.is_empty() => (text, hint),
-                Kind::Text(text) | Kind::Entry { text, .. } => (text, &text.text),
-                Kind::Image { path, .. } => {
-                    let picture = self.problems.check(files, path, self.pictures.load(files, path));
-                    node.content = picture.map_or(Content::None, Content::Picture);
-                    continue;
-                }
-                _ => continue,
-            };
-            let font = text.font.as_ref().and_then(|path| {
-                self.problems.check(files, path, self.typesetter.fonts.load(files, path))
-            });
-            node.content = Content::Text(self.typesetter.shape(
-                font.unwrap_or(FontId::BuiltIn),
-                string,
-                text.one_line,
-            ));
-        }
-        self.typesetter.shaped.sweep();
-        self.pictures.forget_unused_files();
-        self.events.extend(self.problems.take());
+    /// Whether the shell has a menu over the game.
+    pub(crate) fn is_in_menu(&self) -> bool {
+        self.tree.modal.is_some_and(|root| root >= self.tree.shell)
     }
 
     fn lay_out(&mut self) {

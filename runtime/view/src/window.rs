@@ -10,7 +10,7 @@ mod quality;
 mod widgets_file;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use fyrox::application::ApplicationHandler;
@@ -30,6 +30,8 @@ use widgets_file::WidgetsFile;
 
 /// Between frames where the processor draws them, and while nobody sees the window.
 const SLOW_PACE: Duration = Duration::from_micros(33_333);
+/// A world that takes longer than this to draw is not drawn behind the shell's menu.
+const SLOWEST_WORLD: Duration = Duration::from_millis(500);
 const LONGEST_REST: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, Default)]
@@ -50,6 +52,8 @@ pub enum Signal {
     /// winit does not report these, so the platform does.
     Insets(Insets),
     Pad(Event),
+    /// The source has something new to show.
+    Wake,
     /// These three act as if winit had sent them, so that a desktop can play the part of a phone.
     Window(WindowEvent),
     Suspend,
@@ -76,6 +80,9 @@ pub fn run_in(
     #[cfg(target_os = "linux")]
     alsa::silence();
     pads::listen(event_loop.create_proxy());
+    let proxy = Mutex::new(event_loop.create_proxy());
+    // A window that has closed needs no waking.
+    source.wake_with(Box::new(move || _ = proxy.lock().map(|it| it.send_event(Signal::Wake))));
     let mut window = Window::new(&mut source, options)?;
     event_loop.run_app(&mut window).map_err(|error| Error::Lost(error.to_string()))?;
     window.outcome
@@ -96,6 +103,7 @@ struct Window<'a> {
     is_hidden: bool,
     /// Whether the source has yet to make a frame for the present size.
     is_resized: bool,
+    is_world_slow: bool,
     last_frame: Instant,
     /// The least time between frames, and the most that the source allows.
     pace: Duration,
@@ -120,6 +128,7 @@ impl<'a> Window<'a> {
             has_focus: true,
             is_hidden: false,
             is_resized: true,
+            is_world_slow: false,
             last_frame: Instant::now(),
             pace: SLOW_PACE,
             rest: Duration::ZERO,
@@ -182,14 +191,16 @@ impl<'a> Window<'a> {
     fn step(&mut self) -> bool {
         let now = Instant::now();
         let dt = now - std::mem::replace(&mut self.last_frame, now);
-        let frame = self.source.frame(self.ui.take_input());
+        let mut frame = self.source.frame(self.ui.take_input());
         self.is_resized = false;
+        self.ui.show(std::mem::take(&mut frame.layers));
+        frame.world.take_if(|_| self.is_world_slow && self.ui.is_in_menu());
         let had_world = *self.scenery.scene().enabled;
         self.scenery.show(&frame, dt.as_secs_f32());
         for problem in self.scenery.take_problems() {
             self.ui.handle(problem);
         }
-        self.ui.show(frame.layers);
+
         self.rest = frame.rest;
         self.devices.captured = frame.capture_mouse && self.has_focus;
         if self.devices.captured {
@@ -215,8 +226,11 @@ impl<'a> Window<'a> {
         if is_new {
             self.ui.paint(&mut self.scenery.engine.user_interfaces.first_mut().drawing_context);
         }
-        let mut drawn = Ok(());
+        let (mut drawn, began) = (Ok(()), Instant::now());
         self.scenery.guard(|scenery| drawn = scenery.engine.render());
+        if *self.scenery.scene().enabled {
+            self.is_world_slow = began.elapsed() > SLOWEST_WORLD;
+        }
         // A surface that is being resized or lost fails for a frame, and the match must go on.
         if let Err(error) = drawn {
             tracing::debug!("a frame was not drawn: {error}");
@@ -280,6 +294,7 @@ impl ApplicationHandler<Signal> for Window<'_> {
             // Every window on the machine hears a gamepad, and only the one in front is meant.
             Signal::Pad(event) if self.has_focus => self.ui.handle(event),
             Signal::Insets(_) | Signal::Pad(_) => {}
+            Signal::Wake => self.rest = Duration::ZERO,
             Signal::Window(event) => outcome = self.handle(event),
             Signal::Suspend => self.suspended(event_loop),
             Signal::Resume => self.resumed(event_loop),

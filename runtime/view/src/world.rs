@@ -3,6 +3,7 @@
 mod animation;
 mod crowd;
 mod instances;
+mod load;
 mod models;
 mod particles;
 mod pieces;
@@ -19,7 +20,7 @@ use fyrox::resource::texture::TextureResource;
 use fyrox::scene::Scene;
 use fyrox::scene::graph::GraphUpdateSwitches;
 use fyrox::scene::node::Node;
-use kumpu_frame::{Event, Frame, Vec2, World};
+use kumpu_frame::{Event, Frame, Model, Vec2, World};
 use kumpu_pack::{Hash, Version};
 use kumpu_scene::Library;
 
@@ -102,6 +103,14 @@ impl Scenery {
     /// The node that stands for an instance. A shape or a rigid model has none.
     pub fn node(&self, key: u64) -> Option<Handle<Node>> {
         self.cast.instances.node(key)
+    }
+
+    /// Adds plain Fyrox nodes for a rigid model, to compare with how it is drawn without them.
+    pub fn nodes_for_rigid(&mut self, files: &Version, model: &Model) -> Option<Handle<Node>> {
+        let (path, part) = models::source(model)?;
+        let loaded = self.models.get(files, path, &mut self.problems)?;
+        let graph = &mut self.engine.scenes[self.cast.scene].graph;
+        loaded.form(part, graph).0.and_then(|_| loaded.copy(part, graph))
     }
 
     /// Whether it should be given another frame soon, even if the program is at rest.

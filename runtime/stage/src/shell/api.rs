@@ -13,6 +13,7 @@ use super::Scene;
 use super::status::{Command, Status};
 use crate::overlay::{Inspector, Report};
 use crate::read::{Field, Read, raise};
+use crate::talk::Talk;
 use crate::ui::list;
 
 /// Commands that wait for the program. A screen that sends more in one frame is in a loop.
@@ -26,6 +27,16 @@ const COMMANDS: &[(&str, [&str; 2], ReadCommand)] = &[
     ("join", ["icons", ""], |icons, _| list(icons, 16, |icon| icon.text(32)).map(Command::Join)),
     ("find", ["on", ""], |on, _| on.boolean().map(Command::Find)),
     ("join_found", ["address", ""], |address, _| address.text(256).map(Command::JoinFound)),
+    ("browse", ["on", ""], |on, _| on.boolean().map(Command::Browse)),
+    ("quick_join", ["", ""], |_, _| Ok(Command::QuickJoin)),
+    ("new_room", ["", ""], |_, _| Ok(Command::NewRoom)),
+    ("set_server", ["address", ""], |address, _| address.text(1024).map(Command::SetServer)),
+    ("set_relay", ["address", ""], |address, _| address.text(1024).map(Command::SetRelay)),
+    ("go_online", ["on", ""], |on, _| on.boolean().map(Command::GoOnline)),
+    ("let_in", ["knock", "yes"], |knock, yes| Ok(Command::LetIn(knock.index()?, yes.boolean()?))),
+    ("carry_on", ["", ""], |_, _| Ok(Command::CarryOn)),
+    ("say", ["text", ""], |text, _| text.text(4096).map(Command::Say)),
+    ("mute", ["player", "on"], |player, on| Ok(Command::Mute(player.index()?, on.boolean()?))),
     ("rename", ["name", ""], |name, _| name.text(1024).map(Command::Rename)),
     ("agree", ["", ""], |_, _| Ok(Command::Agree)),
     ("start", ["", ""], |_, _| Ok(Command::Start)),
@@ -56,6 +67,10 @@ fn seconds(field: Field) -> Read<Duration> {
 pub struct Shown<'a> {
     #[serde(flatten)]
     status: &'a Status,
+    #[serde(flatten)]
+    talk: &'a Talk,
+    chat_button: bool,
+    chat_length: usize,
     screen: Size,
     error: Option<&'a Problem>,
     overlay: Option<Report<'a>>,
@@ -72,7 +87,9 @@ impl<'a> Shown<'a> {
     pub fn new(scene: &Scene<'a>) -> Self {
         let [width, height] = scene.screen.to_array();
         let screen = Size { width, height, portrait: height > width };
-        Self { status: scene.status, screen, error: scene.error, overlay: scene.overlay.report() }
+        let Scene { status, talk, chat_button, error, .. } = *scene;
+        let (overlay, chat_length) = (scene.overlay.report(), kumpu_sim::limits::CHAT);
+        Self { status, talk, chat_button, chat_length, screen, error, overlay }
     }
 
     pub fn to_lua(&self, lua: &Lua, methods: &Table, memory: &Table) -> mlua::Result<Table> {

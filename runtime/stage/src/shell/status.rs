@@ -6,7 +6,7 @@ use kumpu_pack::Problem;
 use serde::Serialize;
 
 /// All that the shell shows. `types/shell.lua` describes the same to Lua.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Status {
     /// The name of the game that Host Game would start.
     pub game: String,
@@ -19,6 +19,16 @@ pub struct Status {
     pub download: Option<Download>,
     /// How many icons a code has on this network. The player may enter more or fewer.
     pub code_length: usize,
+    /// How many icons the code of a server's room has, and that of an online match.
+    pub room_code_length: usize,
+    pub online_code_length: usize,
+    /// The addresses in the settings. Empty where none is set.
+    pub server: String,
+    pub relay: String,
+    /// The server's rooms, while [`Command::Browse`] is on. Nothing until it has answered.
+    pub rooms: Option<Vec<Room>>,
+    /// Why the last try at listing them failed.
+    pub rooms_trouble: Option<Trouble>,
     /// The games on the network, while [`Command::Find`] is on.
     pub found: Vec<Found>,
     /// Why hosting, joining or a match ended. Shown in [`Step::Idle`] until [`Command::Dismiss`].
@@ -29,6 +39,10 @@ pub struct Status {
     pub can_restart: bool,
     /// The host has been silent for a while.
     pub reconnecting: bool,
+    /// Whether [`Command::CarryOn`] is offered.
+    pub can_carry_on: bool,
+    /// How many times this match has had a new host. The shell announces each.
+    pub host_changes: u32,
     /// Set in [`Step::Playing`] when the match is a recording.
     pub replay: Option<Replay>,
     /// How many seconds [`Command::Rewind`] can go back. Zero except on a host.
@@ -36,7 +50,7 @@ pub struct Status {
 }
 
 /// In seconds.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Replay {
     pub position: f64,
     pub length: f64,
@@ -50,13 +64,15 @@ pub enum Step {
     #[default]
     Idle,
     Connecting,
+    /// The host of an online match has been asked to let this player in.
+    Knocking,
     Offer,
     Downloading,
     Lobby,
     Playing,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Lobby {
     pub game: String,
     /// Icon names. Empty where the code is not known.
@@ -67,9 +83,64 @@ pub struct Lobby {
     pub locked: bool,
     /// Whether this device is the host.
     pub hosting: bool,
+    /// Whether it is a room on a server, which no player hosts.
+    pub on_server: bool,
+    pub online: Online,
+    /// Icon names, while [`Online::On`].
+    pub online_code: Vec<String>,
+    /// Online guests who wait for [`Command::LetIn`].
+    pub knocks: Vec<Knock>,
+    /// Nothing where the game has no chat.
+    pub chat: Option<Chat>,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+/// Whether a player's own match can be joined through the relay.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Online {
+    #[default]
+    Off,
+    Asking,
+    On,
+    /// The relay does not answer.
+    Failed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Knock {
+    pub id: u32,
+    pub name: String,
+}
+
+/// What may be said.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Chat {
+    pub phrases: Vec<String>,
+    pub icons: Vec<String>,
+    pub free_text: bool,
+}
+
+/// A line of chat.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Said {
+    pub player: u32,
+    pub name: String,
+    /// A phrase, typed text, or the name of an icon.
+    pub text: String,
+    pub is_icon: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Room {
+    /// Icon names. They come back in [`Command::Join`].
+    pub code: Vec<String>,
+    pub game: String,
+    pub players: u32,
+    pub max_players: u32,
+    pub started: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Seat {
     pub player: u32,
     pub seat: u32,
@@ -79,9 +150,11 @@ pub struct Seat {
     pub is_bot: bool,
     pub connected: bool,
     pub spectator: bool,
+    /// The host passes on nothing that this player says.
+    pub muted: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Download {
     pub game: String,
     /// In bytes.
@@ -89,7 +162,7 @@ pub struct Download {
     pub total: u64,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Found {
     /// Comes back in [`Command::JoinFound`].
     pub address: String,
@@ -112,8 +185,21 @@ pub enum Trouble {
     Locked,
     Incompatible,
     Removed,
+    Banned,
+    NotLetIn,
+    NoSuchRoom,
+    /// The server is shutting down.
+    Closing,
     HostLeft,
+    /// Nobody could take over, since the game hides things from its players.
+    HostLeftSecrets,
     Lost,
+    /// The code is for a server or a relay, and the settings name none.
+    NoServer,
+    NoRelay,
+    /// The server or the relay in the settings does not answer.
+    ServerSilent,
+    RelaySilent,
     /// Anything else, as a sentence.
     Other(String),
 }
@@ -121,12 +207,30 @@ pub enum Trouble {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     Host,
-    /// Icon names, not yet checked.
+    /// Icon names, not yet checked. Their number tells a room's or an online code from a local one.
     Join(Vec<String>),
     /// Starts or stops looking for games.
     Find(bool),
     /// A [`Found::address`].
     JoinFound(String),
+    /// Starts or stops listing the server's rooms.
+    Browse(bool),
+    /// Any room on the server that has a free seat.
+    QuickJoin,
+    NewRoom,
+    /// An address as typed, once it is confirmed. Empty for none.
+    SetServer(String),
+    SetRelay(String),
+    /// Opens the match to online guests, or closes it to more.
+    GoOnline(bool),
+    /// Answers a [`Knock::id`].
+    LetIn(u32, bool),
+    /// Hosts the match on this device, since the host is gone.
+    CarryOn,
+    /// A phrase, the name of an icon, or typed text.
+    Say(String),
+    /// A [`Seat::player`]. The screen hides their chat itself, and a host stops passing it on.
+    Mute(u32, bool),
     /// The name as typed, after each change.
     Rename(String),
     /// Fetch the host's game.

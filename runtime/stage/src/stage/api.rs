@@ -8,11 +8,12 @@ mod visual;
 use std::rc::Rc;
 
 use kumpu_frame::Sound;
-use kumpu_sim::Observer;
+use kumpu_sim::{Observer, PlayerId};
 use mlua::{AnyUserData, IntoLuaMulti, Lua, ObjectLike, Table, UserDataMethods, Value, Variadic};
 
 use super::set::Set;
 use super::thing::{MAX_SECONDS, Thing};
+use crate::Said;
 use crate::read::{Field, MODELS, Read, SOUNDS, raise, vector};
 
 const PICK_REACH: f32 = 1_000.0;
@@ -54,6 +55,16 @@ pub fn install(observer: &Observer, set: &Rc<Set>) -> mlua::Result<AnyUserData> 
         game.call_method::<Value>("raycast", ray)
     })?;
     Ok(controls)
+}
+
+/// What `view.chat` gets.
+pub fn chat_line(observer: &Observer, said: &Said) -> mlua::Result<Table> {
+    let line = observer.vm().lua().create_table()?;
+    line.raw_set("player", observer.to_lua(&kumpu_sim::Value::Player(PlayerId(said.player))))?;
+    line.raw_set("name", &*said.name)?;
+    line.raw_set("text", &*said.text)?;
+    line.raw_set("is_icon", said.is_icon)?;
+    Ok(line)
 }
 
 fn method<R: IntoLuaMulti>(
@@ -100,8 +111,7 @@ fn effect(set: &Set, args: Args) -> Read<()> {
     thing.position = args.get(1, "at").optional(Field::vector)?.unwrap_or(thing.position);
     let seconds = args.get(2, "seconds").optional(|field| field.within(0.0..=MAX_SECONDS))?;
     let seconds = seconds.unwrap_or(thing.natural_seconds());
-    set.start_effect(thing, seconds);
-    Ok(())
+    set.start_effect(thing, seconds)
 }
 
 fn sound(set: &Set, args: Args) -> Read<()> {
@@ -119,8 +129,7 @@ fn sound(set: &Set, args: Args) -> Read<()> {
             Ok(())
         })
     })?;
-    set.play_sound(sound);
-    Ok(())
+    set.play_sound(sound)
 }
 
 fn music(set: &Set, args: Args) -> Read<()> {

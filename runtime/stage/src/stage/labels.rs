@@ -1,13 +1,11 @@
 //! Text that floats in the world, drawn as widgets so that it stays sharp and upright.
 
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use kumpu_frame::{Align, Kind, Text, Vec3, Widget, WidgetId};
-use rustc_hash::FxBuildHasher;
+use kumpu_frame::{Align, Kind, Text, Vec3, Widget};
 
 use super::camera::Camera;
-use crate::ui::{Theme, centre_on};
+use crate::ui::{GAME_ROOT, Theme, centre_on, id_within};
 
 const MAX_LABELS: usize = 200;
 /// A label is this much of the theme's text size.
@@ -47,7 +45,7 @@ impl Labels {
         seen.truncate(MAX_LABELS);
         let widget = |(_, offset, label): (f32, _, Label)| {
             let text = Text { size, ..theme.text(label.text.to_string(), Align::Center) };
-            let id = WidgetId(FxBuildHasher.hash_one(("label", label.key)));
+            let id = id_within(GAME_ROOT, ("label", label.key));
             let mut widget = Widget { id, kind: Kind::Text(text), ..Widget::default() };
             centre_on(&mut widget.layout, offset);
             widget

@@ -13,7 +13,7 @@ use crate::read::Field;
 use crate::ui::{Theme, with_ui};
 
 const PATH: &str = "scripts/view.lua";
-const KEYS: [&str; 6] = ["state", "theme", "input", "on", "update", "ui"];
+const KEYS: [&str; 7] = ["state", "theme", "input", "on", "update", "ui", "chat"];
 
 pub struct Script {
     pub observer: Observer,
@@ -23,6 +23,7 @@ pub struct Script {
     pub input: Option<Function>,
     pub update: Option<Function>,
     pub ui: Option<Function>,
+    pub chat: Option<Function>,
     /// Whether it has had an error.
     pub faulty: bool,
 }
@@ -37,12 +38,12 @@ impl Script {
     ) -> Result<Self, Problem> {
         let observer =
             Observer::new(version, schema, PATH, options, before.map(|it| &it.observer))?;
-        let Entries { theme, input, update, ui } =
+        let Entries { theme, input, update, ui, chat } =
             Entries::read(&Value::Table(observer.script().clone()), version)?;
         let controls =
             api::install(&observer, set).map_err(|error| Problem::new(PATH, error.to_string()))?;
         let version = version.clone();
-        Ok(Self { observer, version, controls, theme, input, update, ui, faulty: false })
+        Ok(Self { observer, version, controls, theme, input, update, ui, chat, faulty: false })
     }
 }
 
@@ -61,6 +62,7 @@ struct Entries {
     input: Option<Function>,
     update: Option<Function>,
     ui: Option<Function>,
+    chat: Option<Function>,
 }
 
 impl Entries {
@@ -75,6 +77,7 @@ impl Entries {
                 "input" => entries.input = Some(field.function()?),
                 "update" => entries.update = Some(field.function()?),
                 "ui" => entries.ui = Some(field.function()?),
+                "chat" => entries.chat = Some(field.function()?),
                 _ => return field.unknown(KEYS),
             }
             Ok(())

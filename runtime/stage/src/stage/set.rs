@@ -20,7 +20,9 @@ use crate::ui::Feed;
 
 const MAX_DRAWN: usize = 10_000;
 const MAX_EFFECTS: usize = 1_000;
-const MAX_SOUNDS: usize = 16;
+/// Of the sounds that start in one frame.
+const MAX_SOUNDS: usize = 1_000;
+const MOST_HEARD: usize = 16;
 
 #[derive(Default)]
 pub struct Set {
@@ -34,9 +36,13 @@ pub struct Set {
     repeats: RefCell<FxHashMap<u64, u32>>,
     pub effects: RefCell<VecDeque<Effect>>,
     effects_made: Cell<u64>,
+    /// How many effects and sounds have started in this frame.
+    new_effects: Cell<usize>,
+    new_sounds: Cell<usize>,
     pub sounds: RefCell<Vec<Sound>>,
     pub music: RefCell<Option<(Arc<str>, f32)>>,
     pub capture_mouse: Cell<bool>,
+    pub hide_chat_button: Cell<bool>,
     pub sky: Cell<Option<Color>>,
 }
 
@@ -51,6 +57,8 @@ impl Set {
     pub fn begin(&self, play: Play, dt: f32) {
         self.play.replace(Some((play.version.clone(), play.sight.clone())));
         self.camera.borrow_mut().advance(dt);
+        self.new_effects.set(0);
+        self.new_sounds.set(0);
         self.effects.borrow_mut().retain_mut(|effect| {
             effect.age += dt;
             if effect.age >= effect.seconds {
@@ -111,20 +119,28 @@ impl Set {
         self.repeats.borrow_mut().clear();
     }
 
-    pub fn start_effect(&self, thing: Thing, seconds: f32) {
+    pub fn start_effect(&self, thing: Thing, seconds: f32) -> Read<()> {
+        if self.new_effects.replace(self.new_effects.get() + 1) >= MAX_EFFECTS {
+            return Err(format!("game:effect: at most {MAX_EFFECTS} may start in a frame."));
+        }
         let mut effects = self.effects.borrow_mut();
         if effects.len() == MAX_EFFECTS {
             effects.pop_front();
         }
         let key = local_key(("effect", self.effects_made.replace(self.effects_made.get() + 1)));
         effects.push_back(Effect { key, thing, age: 0.0, seconds });
+        Ok(())
     }
 
-    pub fn play_sound(&self, sound: Sound) {
+    pub fn play_sound(&self, sound: Sound) -> Read<()> {
+        if self.new_sounds.replace(self.new_sounds.get() + 1) >= MAX_SOUNDS {
+            return Err(format!("game:sound: at most {MAX_SOUNDS} may start in a frame."));
+        }
         let mut sounds = self.sounds.borrow_mut();
-        if sounds.len() < MAX_SOUNDS {
+        if sounds.len() < MOST_HEARD {
             sounds.push(sound);
         }
+        Ok(())
     }
 
     pub fn music(&self) -> Option<Sound> {

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::panel::Handler;
 use super::props::{Class, Props};
-use super::{Site, Sites, Theme};
+use super::{Site, Sites, Theme, id_within};
 use crate::read::{Entry, Field, Read, entries};
 
 const MAX_WIDGETS: usize = 5_000;
@@ -139,10 +139,10 @@ fn items(list: &Table, site: &Site) -> Result<Vec<(i64, Value)>, Problem> {
 
 impl Parent<'_> {
     fn child(&self, class: Class, index: i64, name: Option<&str>) -> WidgetId {
-        WidgetId(match name {
-            Some(name) => FxBuildHasher.hash_one((self.id, class, name)),
-            None => FxBuildHasher.hash_one((self.id, self.list, index, class)),
-        })
+        match name {
+            Some(name) => id_within(self.id, (class, name)),
+            None => id_within(self.id, (self.list, index, class)),
+        }
     }
 }
 

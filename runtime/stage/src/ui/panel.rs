@@ -1,17 +1,16 @@
 //! One layer of UI from frame to frame: its last good tree, and what the player holds in it.
 
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use kumpu_frame::{Action, Event, Layer, Vec2, WidgetId};
 use kumpu_pack::{Version, suggest};
 use kumpu_sim::Vm;
 use mlua::{Function, IntoLuaMulti, Value};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
-use super::Context;
 use super::build::{Refusal, Tree, build, empty_root};
 use super::props::{Class, Props};
+use super::{Context, GAME_ROOT};
 use crate::read::{Field, Read};
 
 /// What an enabled widget does.
@@ -31,6 +30,13 @@ pub struct Handler {
 pub enum Feed {
     Button { input: Arc<str>, value: Value },
     Stick { input: Option<Arc<str>>, tilt: Vec2 },
+}
+
+/// Whether a frame's events worked any widget, and whether they pressed a button.
+#[derive(Default)]
+pub struct Acted {
+    pub any: bool,
+    pub pressed: bool,
 }
 
 impl Handler {
@@ -95,9 +101,9 @@ pub struct Panel {
 }
 
 impl Panel {
-    /// Each layer needs a name of its own, so that ids differ between layers.
-    pub fn new(name: &str) -> Self {
-        let root = empty_root(WidgetId(FxBuildHasher.hash_one(name)));
+    /// `root` is [`GAME_ROOT`], or one of the three ids after it.
+    pub fn new(root: WidgetId) -> Self {
+        let root = empty_root(root);
         Self { tree: Tree { root, ..Tree::default() }, grips: FxHashMap::default(), off: false }
     }
 
@@ -127,22 +133,25 @@ impl Panel {
     }
 
     pub fn layer(&self, files: &Arc<Version>) -> Layer {
-        Layer { files: files.clone(), root: self.tree.root.clone(), modal: self.tree.modal }
+        let Tree { root, modal, .. } = &self.tree;
+        let of_game = root.id == GAME_ROOT;
+        Layer { files: files.clone(), root: root.clone(), modal: *modal, of_game }
     }
 
-    /// Runs the handlers of one frame's events, and returns whether a button was pressed.
-    pub fn act(&mut self, vm: &Vm, events: &[Event]) -> bool {
+    /// Runs the handlers of one frame's events.
+    pub fn act(&mut self, vm: &Vm, events: &[Event]) -> Acted {
         let Self { tree: Tree { handlers, .. }, grips, .. } = self;
         grips.retain(|id, grip| {
             grip.fresh = false;
             (grip.down || grip.tilt != Vec2::ZERO) && handlers.iter().any(|it| it.id == *id)
         });
-        let mut pressed = false;
+        let Acted { mut any, mut pressed } = Acted::default();
         for event in events {
             match event {
                 Event::Blur => grips.clear(),
                 Event::Widget { id, action } => {
                     if let Some(handler) = handlers.iter().find(|handler| handler.id == *id) {
+                        any = true;
                         pressed |= *action == Action::Press;
                         run(vm, handler, action, grips.entry(*id).or_default());
                     }
@@ -152,7 +161,7 @@ impl Panel {
                     let Some(handler) = handlers.iter().rfind(has_key) else { continue };
                     let grip = grips.entry(handler.id).or_default();
                     if *down && !grip.down {
-                        pressed = true;
+                        (any, pressed) = (true, true);
                         run(vm, handler, &Action::Press, grip);
                     }
                     run(vm, handler, &Action::Hold(*down), grip);
@@ -160,7 +169,7 @@ impl Panel {
                 _ => {}
             }
         }
-        pressed
+        Acted { any, pressed }
     }
 
     pub fn feeds(&self) -> impl Iterator<Item = Feed> {

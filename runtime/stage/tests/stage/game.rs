@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use kumpu_frame::{Event, Frame, Input, Instance, Phase, Vec2, Vec3, Widget};
+use kumpu_frame::{Event, Frame, Input, Instance, Layer, Phase, Vec2, Vec3, Widget};
 use kumpu_pack::{NoScenes, Problem, Version};
 use kumpu_sim::{Options, Output, PlayerId, Sight, Sim, TickInput, Value, Who};
 use kumpu_stage::{Play, Stage, Wishes};
@@ -163,12 +163,18 @@ impl Game {
     }
 }
 
-pub fn named<'a>(frame: &'a Frame, name: &str) -> &'a Widget {
-    fn find<'a>(widget: &'a Widget, name: &str) -> Option<&'a Widget> {
-        let here = (widget.name.as_deref() == Some(name)).then_some(widget);
-        here.or_else(|| widget.children.iter().find_map(|child| find(child, name)))
+pub fn widgets(layer: &Layer) -> Vec<&Widget> {
+    let mut all = vec![&layer.root];
+    let mut done = 0;
+    while let Some(widget) = all.get(done) {
+        all.extend(&widget.children);
+        done += 1;
     }
-    let found = frame.layers.iter().find_map(|layer| find(&layer.root, name));
+    all
+}
+
+pub fn named<'a>(frame: &'a Frame, name: &str) -> &'a Widget {
+    let found = frame.layers.iter().flat_map(widgets).find(|it| it.name.as_deref() == Some(name));
     found.unwrap_or_else(|| panic!("no widget has the id {name}"))
 }
 

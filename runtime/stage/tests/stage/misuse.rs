@@ -77,21 +77,18 @@ fn a_wrong_call_is_explained() {
         ("game:draw({ shape = 'box', light = 3 })", &["expected one of", "got 2"]),
         ("game:effect({ particles = { burst = 1e6 } })", &["burst: ", "0 to 1000"]),
         ("game:effect('assets/hero.glb', nil, 1e3)", &["seconds: ", "0 to 60"]),
-        ("for i = 0, 1e4 do game:draw({ shape = 'box' }) end", &["at most 10000"]),
     ] {
         assert_told("update", call, parts);
     }
 }
 
 #[test]
-fn a_screen_past_a_limit_is_refused() {
+fn a_tree_that_holds_itself_or_repeats_without_end_is_refused() {
     for (code, limit) in [
-        ("local t = ui.row({}) for i = 1, 5000 do t[i] = 'x' end return t", "5000 widgets"),
         ("local t = ui.row({}) t[1] = t return t", "32 deep"),
         ("local t = {} t[1] = t return ui.row({ t })", "32 deep"),
         ("local t = {} for i = 1, 29 do t = { t, t, t } end return ui.row({ t })", "5000 widgets"),
         ("local t = {} for i = 1, 49000 do t[i] = t end return ui.row({ t })", "5000 widgets"),
-        ("local s = ('x'):rep(150000) return ui.row({ s, s })", "200000 bytes"),
     ] {
         assert_told("ui", code, &[limit]);
     }

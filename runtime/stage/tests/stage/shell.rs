@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use kumpu_frame::Event;
 use kumpu_pack::{NoScenes, Problem, Version};
@@ -57,13 +58,32 @@ fn a_code_is_tapped_in_and_is_still_there_after_a_wrong_icon() {
 fn each_trouble_has_a_message_of_its_own() {
     use Trouble::*;
     let other = Other("The port is taken.".into());
-    let all = [WrongIcon, NoAnswer, Full, Locked, Incompatible, Removed, HostLeft, Lost, other];
+    let all = [
+        WrongIcon,
+        NoAnswer,
+        Full,
+        Locked,
+        Incompatible,
+        Removed,
+        Banned,
+        NotLetIn,
+        NoSuchRoom,
+        Closing,
+        HostLeft,
+        HostLeftSecrets,
+        Lost,
+        NoServer,
+        NoRelay,
+        ServerSilent,
+        RelaySilent,
+        other,
+    ];
     let mut window = Window::new();
     let titles = all.map(|trouble| {
         window.set(|status| status.trouble = Some(trouble));
         texts(&window.frame).remove(0)
     });
-    assert_eq!(BTreeSet::from(titles).len(), 9);
+    assert_eq!(BTreeSet::from(titles).len(), 18);
     window.assert_shows(&["The port is taken."]);
     assert_eq!(window.screen.take_output(), []);
 }
@@ -192,7 +212,7 @@ fn a_script_error_stays_on_the_screen_until_it_is_closed_or_a_new_version_comes(
 
 #[test]
 fn an_edited_shell_takes_over_on_the_same_page_and_a_broken_one_does_not() {
-    const JOIN: &str = "scripts/shell/join.lua";
+    const JOIN: &str = "scripts/shell/pad.lua";
     let mut window = Window::new();
     ["Join Game", "sun", "sun", "sun"].iter().for_each(|name| _ = window.press(name));
     window.screen.set_shell(edited_shell(JOIN, "\"Connect\"", "\"Go\" ="));
@@ -237,4 +257,22 @@ fn a_replaced_screen_that_fails_still_gets_its_banner() {
     window.step([]);
     window.step([]);
     window.assert_shows(&["scripts/shell/menu.lua:2", "shell:lock: on: expected true or false"]);
+}
+
+#[test]
+fn a_menu_at_rest_runs_no_lua_and_asks_for_no_frames() {
+    let mut window = Window::new();
+    let menu = "return function(shell) print('ran') return shell.name end";
+    window.screen.set_local_game(&version(&[("scripts/shell/menu.lua", menu)]));
+    window.step([]);
+    assert_eq!(window.screen.take_output().len(), 1);
+    window.step([Event::Hover(WIDE / 2.0)]);
+    window.step(tap_key("x"));
+    assert!(window.screen.take_output().is_empty() && window.shows("Aino"));
+    assert_eq!(window.frame.rest, Duration::MAX);
+
+    window.set(|status| status.name = "Eero".into());
+    assert!(window.shows("Eero"));
+    window.set(|status| status.step = Step::Connecting);
+    assert!(window.frame.rest < Duration::from_millis(50), "its dots hop");
 }

@@ -32,7 +32,14 @@ pub fn seats(names: &[&str]) -> Vec<Seat> {
 impl Window {
     pub fn new() -> Self {
         let (game, name) = ("Marbles".into(), "Aino".into());
-        let status = Status { game, name, code_length: 4, ..Status::default() };
+        let status = Status {
+            game,
+            name,
+            code_length: 4,
+            room_code_length: 9,
+            online_code_length: 12,
+            ..Status::default()
+        };
         let screen = Screen::new(&Options::default());
         let mut window =
             Self { screen, status, running: None, size: WIDE, frame: Frame::default() };
@@ -49,8 +56,8 @@ impl Window {
             seats: seats(names),
             min_players: 2,
             max_players: 3,
-            locked: false,
             hosting: true,
+            ..Lobby::default()
         });
         window.step([]);
         window

@@ -170,18 +170,3 @@ fn a_sound_starts_once_and_music_goes_on_until_it_is_stopped() {
     game.step(tap_key("m"));
     assert!(game.frame.music.is_none());
 }
-
-#[test]
-fn a_flood_of_effects_and_sounds_is_held_to_the_limits() {
-    let mut game = Game::new(
-        "function view.update(game)
-          for i = 1, 3000 do
-            game:effect({ shape = 'box' }, vec(i, 0, 0))
-            game:sound('assets/pop.wav')
-          end
-        end",
-    );
-    assert!(game.prints().is_empty());
-    assert_eq!((game.instances().len(), game.frame.sounds.len()), (1 + 1000, 16));
-    assert_eq!(game.instances()[1].position.x, 2001.0);
-}

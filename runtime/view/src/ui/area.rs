@@ -26,7 +26,7 @@ pub struct Area {
     /// The pixel at which the screen starts.
     pub(super) origin: Vec2,
     /// These are in pixels too.
-    window: Vec2,
+    pub(super) window: Vec2,
     margin: Vec2,
     keyboard: f32,
 }

@@ -12,6 +12,7 @@ use fyrox::material::{Material, MaterialResource};
 use fyrox::resource::texture::TextureResource;
 use kumpu_frame::{Color, Vec2};
 
+use super::patience::Patience;
 use super::text::fonts::Fonts;
 use super::text::glyphs::Atlas;
 use super::text::{self, Glyph};
@@ -23,6 +24,17 @@ static MATERIAL: LazyLock<MaterialResource> = LazyLock::new(|| {
     let shader = Shader::from_string(include_str!("ui.shader")).expect("the UI shader parses");
     MaterialResource::new_embedded(Material::from_shader(ShaderResource::new_embedded(shader)))
 });
+
+/// How many times over a layer may paint the window. A draw call counts as a little of it.
+pub const MOST_COATS: f32 = 100.0;
+const COAT_OF_A_CALL: f32 = MOST_COATS / 20_000.0;
+
+/// What is kept from one painting to the next. A game has its own, and so cannot fill the shell's.
+#[derive(Default)]
+pub struct Supplies {
+    pub atlas: Atlas,
+    pub pictures: Pictures,
+}
 
 /// What the triangles of one draw call are cut from.
 #[derive(PartialEq)]
@@ -39,6 +51,8 @@ pub struct Canvas<'a> {
     pub area: Area,
     sheet: Sheet,
     clip: Rect,
+    coats: f32,
+    pub patience: Patience,
     /// Multiplies the opacity of all that is drawn.
     pub opacity: f32,
     /// Takes most of the colour out of all that is drawn.
@@ -48,19 +62,36 @@ pub struct Canvas<'a> {
 impl<'a> Canvas<'a> {
     pub fn new(
         target: &'a mut DrawingContext,
-        atlas: &'a mut Atlas,
+        Supplies { atlas, pictures }: &'a mut Supplies,
         fonts: &'a Fonts,
-        pictures: &'a mut Pictures,
         area: Area,
+        patience: Patience,
     ) -> Self {
         atlas.make_room();
-        let (sheet, clip) = (Sheet::Page(0), Rect::default());
-        Self { target, atlas, fonts, pictures, area, sheet, clip, opacity: 1.0, grey: false }
+        let (sheet, clip, coats) = (Sheet::Page(0), Rect::default(), 0.0);
+        let (opacity, grey) = (1.0, false);
+        Self { target, atlas, fonts, pictures, area, sheet, clip, coats, patience, opacity, grey }
     }
 
     pub fn finish(mut self) {
         self.flush();
         self.pictures.forget_unused_textures();
+    }
+
+    /// Whether so much has been painted that nothing more is.
+    pub fn is_soaked(&self) -> bool {
+        self.coats > MOST_COATS
+    }
+
+    /// Whether letters or pictures are left out for want of room for them.
+    pub fn is_full(&self) -> bool {
+        self.atlas.is_full() || self.pictures.is_full()
+    }
+
+    /// Counts a rectangle of pixels as painted.
+    fn soak(&mut self, rect: Rect) {
+        let window = self.area.window;
+        self.coats += (rect.size().min(window) / window).element_product();
     }
 
     pub fn clip_to(&mut self, clip: Rect) {
@@ -96,6 +127,10 @@ impl<'a> Canvas<'a> {
         let side = (to - from).normalize_or_zero().perp();
         let half = (width * self.area.scale / 2.0).max(0.5);
         let first = self.target.last_vertex_index();
+        self.soak(Rect::new(
+            Vec2::ZERO,
+            Vec2::new(from.distance(to) * self.area.scale, half * 2.0),
+        ));
         for (away, solid) in
             [(-half - 0.5, false), (0.5 - half, true), (half - 0.5, true), (half + 0.5, false)]
         {
@@ -126,7 +161,10 @@ impl<'a> Canvas<'a> {
         for glyph in text::left_to_right(line) {
             let origin = self.area.to_pixels(pen + glyph.offset * em);
             pen.x += glyph.advance * em;
-            if let Some(sprite) = self.atlas.sprite(self.fonts, glyph, em * self.area.scale, origin)
+            let size = em * self.area.scale;
+            if !self.is_soaked()
+                && let Some(sprite) =
+                    self.atlas.sprite(self.fonts, glyph, size, origin, &mut self.patience)
             {
                 self.use_sheet(Sheet::Page(sprite.page));
                 let color = if sprite.colored { emoji } else { letters };
@@ -139,7 +177,9 @@ impl<'a> Canvas<'a> {
     pub fn picture(&mut self, picture: &Picture, room: Rect, angle: f32, tint: Color) {
         let size =
             (picture.size * (room.size() / picture.size).min_element() * self.area.scale).round();
-        if let Some(texture) = self.pictures.texture(picture, size) {
+        if (self.pictures.has_texture(picture, size) || self.patience.lasts())
+            && let Some(texture) = self.pictures.texture(picture, size)
+        {
             self.use_sheet(Sheet::Picture(texture));
             let rect = Rect::new((self.area.to_pixels(room.center()) - size / 2.0).round(), size);
             self.quad(rect, angle, Rect::new(Vec2::ZERO, Vec2::ONE), tint);
@@ -175,6 +215,7 @@ impl<'a> Canvas<'a> {
             return None;
         }
         self.use_atlas();
+        self.soak(rect);
         let radius = (radius * self.area.scale).min(rect.size().min_element() / 2.0).max(0.0);
         let steps = (radius.sqrt() * 1.5).ceil().clamp(1.0, 32.0) as u32;
         let (first, count) = (self.target.last_vertex_index(), 4 * (steps + 1));
@@ -203,6 +244,7 @@ impl<'a> Canvas<'a> {
 
     fn quad(&mut self, rect: Rect, angle: f32, source: Rect, color: Color) {
         let (first, ink) = (self.target.last_vertex_index(), self.ink(color, true));
+        self.soak(rect);
         let turn = Vec2::from_angle(angle);
         for corner in [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y] {
             let position = rect.center() + turn.rotate((corner - 0.5) * rect.size());
@@ -248,6 +290,7 @@ impl<'a> Canvas<'a> {
     }
 
     fn flush(&mut self) {
+        self.coats += COAT_OF_A_CALL;
         let texture = match &self.sheet {
             Sheet::Page(page) => self.atlas.texture(*page),
             Sheet::Picture(texture) => texture,

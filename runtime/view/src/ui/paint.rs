@@ -1,5 +1,7 @@
 //! How each kind of widget looks.
 
+use std::ops::Range;
+
 use kumpu_frame::{Color, Kind, Text, Vec2};
 
 use super::canvas::{Canvas, toward};
@@ -25,11 +27,21 @@ pub struct Mood {
     pub caret: Option<usize>,
 }
 
-pub fn paint(canvas: &mut Canvas, tree: &Tree, scrolls: &Scrolls, mood: impl Fn(&Node) -> Mood) {
+/// Paints the whole layers that are in `range`.
+pub fn paint(
+    canvas: &mut Canvas,
+    tree: &Tree,
+    range: Range<usize>,
+    scrolls: &Scrolls,
+    mood: impl Fn(&Node) -> Mood,
+) {
     // How far each node's children are moved by the button that they are on.
-    let mut shifts = Vec::<Vec2>::with_capacity(tree.nodes.len());
-    for node in &tree.nodes {
-        let mut shift = node.parent.map_or(Vec2::ZERO, |parent| shifts[parent]);
+    let mut shifts = Vec::<Vec2>::with_capacity(range.len());
+    for node in &tree.nodes[range.clone()] {
+        if canvas.is_soaked() {
+            return;
+        }
+        let mut shift = node.parent.map_or(Vec2::ZERO, |parent| shifts[parent - range.start]);
         // A turned image and a focus ring reach outside their widget.
         let reach = node.rect.inset(-node.rect.size().max_element() / 4.0);
         let clip = node.clip.overlap(canvas.area.window());

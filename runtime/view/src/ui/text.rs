@@ -130,12 +130,20 @@ impl Default for Typesetter {
 }
 
 impl Typesetter {
-    pub fn shape(&mut self, font: FontId, text: &str, one_line: bool) -> Rc<Shaped> {
+    /// Nothing if the text is new and `may_start` says no.
+    pub fn shape(
+        &mut self,
+        font: FontId,
+        text: &str,
+        one_line: bool,
+        may_start: impl FnOnce() -> bool,
+    ) -> Option<Rc<Shaped>> {
         let text = &text[..text.floor_char_boundary(LONGEST)];
         let key = (font, text.to_owned(), one_line);
-        self.shaped.get(&key).unwrap_or_else(|| {
-            let shaped = Rc::new(self.shape_anew(font, text, one_line));
-            self.shaped.insert(key, shaped, text.len())
+        self.shaped.get(&key).or_else(|| {
+            let shaped = Rc::new(may_start().then(|| self.shape_anew(font, text, one_line))?);
+            let weight = shaped.glyphs.len().max(text.len());
+            Some(self.shaped.insert(key, shaped, weight))
         })
     }
 

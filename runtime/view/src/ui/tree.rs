@@ -63,11 +63,13 @@ pub struct Tree {
     pub nodes: Vec<Node>,
     /// The root of the topmost modal layer. No node before it gets input.
     pub modal: Option<usize>,
+    /// Where the layers of a game end, and those of the shell begin.
+    pub shell: usize,
 }
 
 impl Tree {
     pub fn new(layers: Vec<Layer>, capacity: usize) -> Self {
-        let mut tree = Self { nodes: Vec::with_capacity(capacity), modal: None };
+        let mut tree = Self { nodes: Vec::with_capacity(capacity), ..Self::default() };
         let nodes = &mut tree.nodes;
         for (index, layer) in layers.into_iter().enumerate() {
             tree.modal = if layer.modal { Some(nodes.len()) } else { tree.modal };
@@ -87,6 +89,7 @@ impl Tree {
                     ..Node::default()
                 });
             }
+            tree.shell = if layer.of_game { nodes.len() } else { tree.shell };
         }
         for index in (0..nodes.len()).rev() {
             if let Some(parent) = nodes[index].parent {
@@ -98,7 +101,7 @@ impl Tree {
 
     pub fn is_same(&self, other: &Self) -> bool {
         let same = |(a, b): (&Node, &Node)| a.parent == b.parent && a.widget == b.widget;
-        self.modal == other.modal
+        (self.modal, self.shell) == (other.modal, other.shell)
             && self.nodes.len() == other.nodes.len()
             && self.nodes.iter().zip(&other.nodes).all(same)
     }

@@ -1,7 +1,7 @@
 //! Gamepads, read on a thread of their own so that they wake a window at rest. All act as one.
 
 use fyrox::event_loop::EventLoopProxy;
-use gilrs::{Axis, Button, EventType, Gilrs};
+use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
 use kumpu_frame::{Event, Vec2};
 
 use super::Signal;
@@ -27,7 +27,8 @@ const NAMES: [(Button, &str); 16] = [
 
 pub fn listen(window: EventLoopProxy<Signal>) {
     std::thread::spawn(move || {
-        let mut pads = match Gilrs::new() {
+        // Rumble has a thread that wakes twenty times a second.
+        let mut pads = match GilrsBuilder::new().with_force_feedback(false).build() {
             Ok(pads) => pads,
             Err(error) => return tracing::debug!("no gamepads: {error}"),
         };

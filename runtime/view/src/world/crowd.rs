@@ -12,8 +12,8 @@ use fyrox::scene::graph::Graph;
 use fyrox::scene::mesh::RenderPath;
 use fyrox::scene::mesh::surface::SurfaceResource;
 use fyrox::scene::node::Node;
-use glamx::Mat4;
-use kumpu_frame::Color;
+use glamx::{Affine3A, Vec3};
+use kumpu_frame::{Color, Instance};
 use rustc_hash::FxHashMap;
 
 use super::pieces::{Piece, Pieces};
@@ -28,8 +28,10 @@ const MANY: usize = 32;
 pub struct Crowd {
     node: Handle<Node>,
     /// What this frame has so far, in the order in which it came.
-    kinds: Vec<(Pieces, Option<Color>, Vec<Mat4>)>,
+    kinds: Vec<(Pieces, Option<Color>, Vec<Affine3A>)>,
     index: FxHashMap<(*const Piece, Option<Color>), usize>,
+    /// The kind that was last added to.
+    last: usize,
     /// The mesh is kept with its herd, because its address is the key.
     herds: Cache<u64, (SurfaceResource, Option<Herd>)>,
 }
@@ -37,15 +39,27 @@ pub struct Crowd {
 impl Crowd {
     pub fn new(graph: &mut Graph) -> Self {
         let node = graph.add_node(Node::new(CrowdNode::default()));
-        Self { node, kinds: Vec::new(), index: FxHashMap::default(), herds: Cache::new(16) }
+        Self {
+            node,
+            kinds: Vec::new(),
+            index: FxHashMap::default(),
+            last: 0,
+            herds: Cache::new(16),
+        }
     }
 
-    pub fn add(&mut self, pieces: &Pieces, color: Option<Color>, place: Mat4) {
-        let kind = *self.index.entry((Rc::as_ptr(pieces).cast(), color)).or_insert_with(|| {
-            self.kinds.push((pieces.clone(), color, Vec::new()));
-            self.kinds.len() - 1
-        });
-        self.kinds[kind].2.push(place);
+    #[inline]
+    pub fn add(&mut self, pieces: &Pieces, at: &Instance, scale: Vec3) {
+        let last = self.kinds.get(self.last);
+        if !last.is_some_and(|last| Rc::ptr_eq(&last.0, pieces) && last.1 == at.color) {
+            self.last =
+                *self.index.entry((Rc::as_ptr(pieces).cast(), at.color)).or_insert_with(|| {
+                    self.kinds.push((pieces.clone(), at.color, Vec::new()));
+                    self.kinds.len() - 1
+                });
+        }
+        let place = Affine3A::from_scale_rotation_translation(scale, at.rotation, at.position);
+        self.kinds[self.last].2.push(place);
     }
 
     /// Shows what was added since the last call, and nothing else.
@@ -58,8 +72,9 @@ impl Crowd {
                     Piece { material, path: tint::path(piece.path, color), ..piece.clone() };
                 let places: Vec<_> = places.iter().map(|place| *place * piece.transform).collect();
                 let spheres = places.iter().map(|place| {
-                    let stretch = [place.x_axis, place.y_axis, place.z_axis]
-                        .map(|axis| axis.length_squared());
+                    let stretch =
+                        [place.matrix3.x_axis, place.matrix3.y_axis, place.matrix3.z_axis]
+                            .map(|axis| axis.length_squared());
                     let stretch = stretch.into_iter().fold(0.0, f32::max).sqrt();
                     place.transform_point3(piece.center).extend(piece.radius * stretch)
                 });

@@ -12,30 +12,30 @@ use fyrox::scene::light::BaseLightBuilder;
 use fyrox::scene::light::point::{PointLight, PointLightBuilder};
 use fyrox::scene::node::Node;
 use fyrox::scene::particle_system::ParticleSystem;
-use glamx::Mat4;
-use kumpu_frame::{Color, Instance, Model, Vec2, Vec3, World};
+
+use kumpu_frame::{Color, Instance, Model, Shape, Vec2, Vec3, World};
 use kumpu_level::NodeId;
 use kumpu_pack::Version;
 use rustc_hash::FxHashMap;
 
 use super::animation::{self, Animator};
 use super::crowd::Crowd;
-use super::models::{Loaded, Models};
+use super::load::{Excess, Load};
+use super::models::{self, Loaded, Models};
 use super::particles::{self, Authored, Emitter};
 use super::pieces::Pieces;
-use super::shapes::{Details, Shapes};
+use super::shapes::Shapes;
 use super::tint::{Tints, Untinted};
 use crate::convert;
 use crate::picture::Pictures;
-use crate::problems::Problems;
+use crate::problems::{Problems, VIEW};
 
 /// What the nodes of an instance are made from. They are made again only when this changes.
 #[derive(Default)]
 enum Recipe {
     #[default]
     Nothing,
-    /// These two need none: the crowd draws them.
-    Shape(Rc<Details>),
+    /// It needs none: the crowd draws it.
     Rigid(Pieces),
     Copy(Rc<Loaded>, Option<NodeId>),
     Light,
@@ -46,7 +46,7 @@ impl PartialEq for Recipe {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Nothing, Self::Nothing) | (Self::Light, Self::Light) => true,
-            (Self::Shape(a), Self::Shape(b)) => Rc::ptr_eq(a, b),
+
             (Self::Rigid(a), Self::Rigid(b)) => Rc::ptr_eq(a, b),
             (Self::Copy(a, part), Self::Copy(b, other)) => Rc::ptr_eq(a, b) && part == other,
             (Self::Particles(a), Self::Particles(b)) => a == b,
@@ -58,7 +58,11 @@ impl PartialEq for Recipe {
 #[derive(Default)]
 struct Shown {
     recipe: Recipe,
-    /// The revision of the models at which the recipe was chosen.
+    load: Load,
+    /// What the recipe was chosen for.
+    model: Option<Model>,
+    is_built: bool,
+    /// The revision of the models at that time.
     revision: u64,
     root: Handle<Node>,
     /// As the nodes now have it.
@@ -67,6 +71,13 @@ struct Shown {
     animator: Option<Box<Animator>>,
     emitter: Emitter,
     frame: u64,
+}
+
+impl Shown {
+    fn take_down(&mut self, graph: &mut Graph) {
+        remove(graph, std::mem::take(&mut self.root));
+        (self.applied, self.untinted, self.animator, self.is_built) = (None, None, None, false);
+    }
 }
 
 /// All that instances are made from.
@@ -85,16 +96,15 @@ pub struct Instances {
     tints: Tints,
     pictures: Pictures,
     pub authored: Authored,
-    /// How many more particles this frame may have.
-    particle_room: usize,
+
+    particle_room: particles::Room,
+    /// Of this frame, so far.
+    load: Load,
     frame: u64,
 }
 
 fn path(model: &Model) -> Option<&Arc<str>> {
-    match model {
-        Model::Node { scene: path, .. } | Model::File(path) => Some(path),
-        _ => None,
-    }
+    models::source(model).map(|(path, _)| path)
 }
 
 impl Instances {
@@ -106,7 +116,8 @@ impl Instances {
             tints: Tints::default(),
             pictures: Pictures::default(),
             authored: Authored::default(),
-            particle_room: 0,
+            particle_room: particles::Room::default(),
+            load: Load::default(),
             frame: 0,
         }
     }
@@ -117,13 +128,19 @@ impl Instances {
 
     pub fn update(&mut self, graph: &mut Graph, world: &World, stock: &mut Stock, dt: f32) {
         self.frame += 1;
-        self.particle_room = particles::MOST_IN_A_WORLD;
-        let mut shown = std::mem::take(&mut self.shown);
+        (self.particle_room, self.load) = Default::default();
+        let (mut shown, mut excess) = (std::mem::take(&mut self.shown), None);
         for instance in &world.instances {
-            let shown = shown.entry(instance.key).or_default();
-            shown.frame = self.frame;
-            self.follow(graph, shown, instance, stock, dt);
+            let admitted = match instance.model {
+                Model::Shape { shape, size } => self.add_shape(instance, shape, size, stock.eye),
+                _ => {
+                    self.follow(graph, shown.entry(instance.key).or_default(), instance, stock, dt)
+                }
+            };
+            excess = excess.or(admitted.err());
         }
+        let messages = excess.map(Excess::message).into_iter().chain(self.particle_room.excess());
+        messages.for_each(|message| stock.problems.report(stock.files, VIEW, message));
         for (_, gone) in shown.extract_if(|_, shown| shown.frame != self.frame) {
             remove(graph, gone.root);
         }
@@ -141,6 +158,24 @@ impl Instances {
         self.crowd.finish(graph, &mut self.tints);
     }
 
+    /// A shape has no past, so nothing is kept for it.
+    #[inline]
+    fn add_shape(
+        &mut self,
+        new: &Instance,
+        shape: Shape,
+        size: Vec3,
+        (eye, pixels): (Vec3, f32),
+    ) -> Result<(), Excess> {
+        let scale = new.scale * size;
+        let radius = scale.abs().max_element() / 2.0;
+        let distance = (new.position.distance(eye) - radius).max(0.01);
+        let pieces = self.shapes.get(shape, size).at(radius * pixels / distance);
+        self.load.admit(pieces[0].load)?;
+        self.crowd.add(pieces, new, scale);
+        Ok(())
+    }
+
     fn follow(
         &mut self,
         graph: &mut Graph,
@@ -148,39 +183,27 @@ impl Instances {
         new: &Instance,
         stock: &mut Stock,
         dt: f32,
-    ) {
+    ) -> Result<(), Excess> {
         let is_new = shown.root.is_none();
-        let same_model = shown.applied.as_ref().is_some_and(|old| old.model == new.model);
-        if !same_model || shown.revision != stock.models.revision {
-            shown.revision = stock.models.revision;
-            let recipe = self.recipe(graph, &new.model, stock);
+        shown.frame = self.frame;
+        if shown.model.as_ref() != Some(&new.model) || shown.revision != stock.models.revision {
+            (shown.model, shown.revision) = (Some(new.model.clone()), stock.models.revision);
+            let (recipe, load) = self.recipe(graph, &new.model, stock);
             if recipe != shown.recipe {
-                remove(graph, shown.root);
-                shown.root = self.build(graph, &recipe, &new.model);
-                shown.recipe = recipe;
-                (shown.applied, shown.untinted, shown.animator) = (None, None, None);
+                shown.take_down(graph);
+                (shown.recipe, shown.load) = (recipe, load);
             }
         }
-        let rigid = match (&shown.recipe, &new.model) {
-            (Recipe::Shape(details), Model::Shape { size, .. }) => {
-                let ((eye, pixels), size) = (stock.eye, new.scale * *size);
-                let radius = size.abs().max_element() / 2.0;
-                let distance = (new.position.distance(eye) - radius).max(0.01);
-                Some((details.at(radius * pixels / distance), size))
-            }
-            (Recipe::Rigid(pieces), _) => Some((pieces, new.scale)),
-            _ => None,
-        };
-        if let Some((pieces, scale)) = rigid {
-            let place = Mat4::from_scale_rotation_translation(scale, new.rotation, new.position);
-            self.crowd.add(pieces, new.color, place);
+        self.load.admit(shown.load).inspect_err(|_| shown.take_down(graph))?;
+        if let Recipe::Rigid(pieces) = &shown.recipe {
+            self.crowd.add(pieces, new, new.scale);
             if let Some((path, clip)) = path(&new.model).zip(new.animation.as_ref()) {
                 stock.problems.report(stock.files, path, animation::no_such_clip(&clip.name, &[]));
             }
-            if !same_model || shown.applied.is_none() {
-                shown.applied = Some(new.clone());
-            }
-            return;
+            return Ok(());
+        }
+        if !std::mem::replace(&mut shown.is_built, true) {
+            shown.root = self.build(graph, &shown.recipe, &new.model);
         }
         // A node of a prefab may have a lifetime of its own, so none is taken for granted.
         let exists = graph.is_valid_handle(shown.root);
@@ -193,8 +216,8 @@ impl Instances {
         if let Model::Particles(kind) = &new.model
             && let Ok(system) = graph.try_get_mut_of_type::<ParticleSystem>(shown.root)
         {
-            let particles = shown.emitter.advance(new, kind, dt, self.particle_room);
-            self.particle_room -= particles.len();
+            let particles =
+                shown.emitter.advance(new, kind, dt, &mut self.particle_room, stock.eye.0);
             system.set_particles(particles);
         }
         if let Some(path) = path(&new.model)
@@ -206,31 +229,34 @@ impl Instances {
             let played = animator.advance(graph, new.animation.as_ref(), is_new, dt);
             stock.problems.check(stock.files, path, played);
         }
+        Ok(())
     }
 
-    fn recipe(&mut self, graph: &mut Graph, model: &Model, stock: &mut Stock) -> Recipe {
+    fn recipe(&mut self, graph: &mut Graph, model: &Model, stock: &mut Stock) -> (Recipe, Load) {
         let Stock { files, models, problems, .. } = stock;
-        let mut copy = |path, part| match models.get(files, path, problems) {
-            Some(loaded) => {
-                loaded.pieces(part, graph).map_or(Recipe::Copy(loaded, part), Recipe::Rigid)
-            }
-            None => Recipe::Nothing,
+        let mut copy = |path, part| {
+            let Some(loaded) = models.get(files, path, problems) else { return Default::default() };
+            let (pieces, load) = loaded.form(part, graph);
+            (pieces.map_or(Recipe::Copy(loaded, part), Recipe::Rigid), load)
         };
         match model {
-            Model::Shape { shape, size } => Recipe::Shape(self.shapes.get(*shape, *size)),
+            Model::Shape { .. } => Default::default(),
             Model::Node { scene, node } => copy(scene, Some(*node)),
             Model::File(path) => copy(path, None),
-            Model::Light { .. } => Recipe::Light,
-            Model::Particles(kind) => Recipe::Particles(kind.image.as_ref().and_then(|path| {
-                let picture = problems.check(files, path, self.pictures.load(files, path))?;
-                self.pictures.texture(&picture, Vec2::splat(particles::PICTURE_SIZE as f32))
-            })),
+            Model::Light { .. } => (Recipe::Light, Load { lights: 1, ..Load::default() }),
+            Model::Particles(kind) => {
+                let picture = kind.image.as_ref().and_then(|path| {
+                    let picture = problems.check(files, path, self.pictures.load(files, path))?;
+                    self.pictures.texture(&picture, Vec2::splat(particles::PICTURE_SIZE as f32))
+                });
+                (Recipe::Particles(picture), Load { emitters: 1, ..Load::default() })
+            }
         }
     }
 
     fn build(&mut self, graph: &mut Graph, recipe: &Recipe, model: &Model) -> Handle<Node> {
         match recipe {
-            Recipe::Nothing | Recipe::Shape(_) | Recipe::Rigid(_) => Handle::NONE,
+            Recipe::Nothing | Recipe::Rigid(_) => Handle::NONE,
             Recipe::Copy(loaded, part) => {
                 let Some(root) = loaded.copy(*part, graph) else { return Handle::NONE };
                 self.authored.adopt(graph, root);

@@ -14,14 +14,27 @@ use kumpu_pack::{Hash, Problem, Version};
 use kumpu_scene::{Library, Parts};
 use rustc_hash::FxHashMap;
 
+use super::load::Load;
 use super::pieces::{self, Pieces};
 use crate::problems::{Problems, guarded};
 
 pub struct Loaded {
     pub model: ModelResource,
     parts: Parts,
-    pieces: RefCell<FxHashMap<Option<NodeId>, Option<Pieces>>>,
+    forms: RefCell<FxHashMap<Option<NodeId>, Form>>,
 }
+
+/// The file that a model comes from, and which node of it.
+pub fn source(model: &kumpu_frame::Model) -> Option<(&Arc<str>, Option<NodeId>)> {
+    match model {
+        kumpu_frame::Model::Node { scene, node } => Some((scene, Some(*node))),
+        kumpu_frame::Model::File(path) => Some((path, None)),
+        _ => None,
+    }
+}
+
+/// What one copy is, as pieces if it is rigid, and what it asks of the window.
+pub type Form = (Option<Pieces>, Load);
 
 impl Loaded {
     /// Copies a node of the level, or the whole file.
@@ -32,15 +45,16 @@ impl Loaded {
         }
     }
 
-    /// The same as pieces, if it is rigid. `graph` is left as it was.
-    pub fn pieces(&self, part: Option<NodeId>, graph: &mut Graph) -> Option<Pieces> {
-        let flatten = || {
-            let root = self.copy(part, graph)?;
-            let pieces = pieces::flatten(graph, root);
+    /// `graph` is left as it was.
+    pub fn form(&self, part: Option<NodeId>, graph: &mut Graph) -> Form {
+        let try_out = || {
+            let Some(root) = self.copy(part, graph) else { return Form::default() };
+            let (pieces, load) = (pieces::flatten(graph, root), Load::of_nodes(graph, root));
             graph.remove_node(root);
-            pieces
+            let nodes = if pieces.is_some() { 0 } else { load.nodes };
+            (pieces, Load { nodes, ..load })
         };
-        self.pieces.borrow_mut().entry(part).or_insert_with(flatten).clone()
+        self.forms.borrow_mut().entry(part).or_insert_with(try_out).clone()
     }
 }
 
@@ -88,8 +102,7 @@ impl Models {
             });
             match parts {
                 Ok(parts) => {
-                    entry.loaded =
-                        Some(Rc::new(Loaded { model, parts, pieces: RefCell::default() }))
+                    entry.loaded = Some(Rc::new(Loaded { model, parts, forms: RefCell::default() }))
                 }
                 Err(problem) => entry.problem = Some(problem),
             }

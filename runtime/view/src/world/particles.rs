@@ -20,7 +20,9 @@ use crate::{convert, picture};
 
 /// For one emitter, and for all of them together.
 const MOST_PARTICLES: usize = 4096;
-pub const MOST_IN_A_WORLD: usize = 16 * MOST_PARTICLES;
+const MOST_IN_A_WORLD: usize = 16 * MOST_PARTICLES;
+/// How many times over particles may cover the view, at a usual angle.
+const MOST_COATS: f32 = 1_000.0;
 pub const PICTURE_SIZE: u32 = 128;
 /// The step for which particle systems are authored in the editor.
 const AUTHORED_STEP: f32 = 1.0 / 60.0;
@@ -57,6 +59,26 @@ pub fn build(graph: &mut Graph, picture: Option<TextureResource>) -> Handle<Node
     graph.add_node(system.build_node())
 }
 
+/// What the particles of one frame have taken so far.
+#[derive(Default)]
+pub struct Room {
+    count: usize,
+    coats: f32,
+}
+
+impl Room {
+    pub fn excess(&self) -> Option<String> {
+        let too_much = if self.count > MOST_IN_A_WORLD {
+            format!("the world has over {MOST_IN_A_WORLD} particles")
+        } else if self.coats > MOST_COATS {
+            format!("particles cover the screen over {MOST_COATS} times")
+        } else {
+            return None;
+        };
+        Some(too_much + ", so some are left out. Show fewer or smaller ones.")
+    }
+}
+
 struct Mote {
     position: Vec3,
     velocity: Vec3,
@@ -76,7 +98,8 @@ impl Emitter {
         at: &Instance,
         kind: &Particles,
         dt: f32,
-        room: usize,
+        taken: &mut Room,
+        eye: Vec3,
     ) -> Vec<Particle> {
         let fall = Vec3::NEG_Y * kind.gravity;
         let age = |mote: &mut Mote, dt: f32| {
@@ -86,7 +109,8 @@ impl Emitter {
         };
         self.motes.iter_mut().for_each(|mote| age(mote, dt));
         self.motes.retain(|mote| mote.age < kind.life);
-        let room = room.min(MOST_PARTICLES);
+        // One more than fits, to tell that there are too many.
+        let room = (MOST_IN_A_WORLD + 1 - taken.count).min(MOST_PARTICLES);
         self.motes.truncate(room);
 
         let (due, within) =
@@ -108,17 +132,23 @@ impl Emitter {
             self.motes.push(mote);
         }
 
+        let shown = MOST_IN_A_WORLD.saturating_sub(taken.count);
+        taken.count += self.motes.len();
+
         let color = convert::color(at.color.unwrap_or(Color([255; 4])));
         let draw = |mote: &Mote| {
             let left = (1.0 - mote.age / kind.life).max(0.0);
-            Particle::default()
+            let size = kind.size * at.scale.max_element() * left.sqrt();
+            taken.coats += (size * size / mote.position.distance_squared(eye).max(0.01)).min(1.0);
+            let particle = Particle::default()
                 .with_position(convert::vector(mote.position))
-                .with_size(kind.size * at.scale.max_element() * left.sqrt())
+                .with_size(size)
                 .with_color(
                     color.with_new_alpha((f32::from(color.a) * (3.0 * left).min(1.0)) as u8),
-                )
+                );
+            (taken.coats <= MOST_COATS).then_some(particle)
         };
-        self.motes.iter().map(draw).collect()
+        self.motes.iter().take(shown).map_while(draw).collect()
     }
 }
 

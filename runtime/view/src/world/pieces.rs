@@ -10,7 +10,9 @@ use fyrox::scene::mesh::surface::SurfaceResource;
 use fyrox::scene::mesh::{Mesh, RenderPath};
 use fyrox::scene::node::Node;
 use fyrox::scene::pivot::Pivot;
-use glamx::{Mat4, Vec3};
+use glamx::{Affine3A, Mat4, Vec3};
+
+use super::load::Load;
 
 pub type Pieces = Rc<[Piece]>;
 
@@ -21,10 +23,11 @@ pub struct Piece {
     pub path: RenderPath,
     pub casts_shadows: bool,
     /// From the mesh to the model.
-    pub transform: Mat4,
+    pub transform: Affine3A,
     /// A sphere around the mesh.
     pub center: Vec3,
     pub radius: f32,
+    pub load: Load,
 }
 
 impl Piece {
@@ -36,8 +39,9 @@ impl Piece {
         let [low, high] = [Vec3::min, Vec3::max].map(|end| points.iter().copied().reduce(end));
         let center = (low? + high?) / 2.0;
         let radius = points.iter().map(|point| point.distance(center)).fold(0.0, f32::max);
-        let path = RenderPath::Deferred;
-        Some(Self { mesh, material, path, casts_shadows: true, transform, center, radius })
+        let (path, load) = (RenderPath::Deferred, Load::of_mesh(&mesh));
+        let transform = Affine3A::from_mat4(transform);
+        Some(Self { mesh, material, path, casts_shadows: true, transform, center, radius, load })
     }
 }
 

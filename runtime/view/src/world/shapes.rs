@@ -112,18 +112,27 @@ impl Details {
 pub struct Shapes {
     material: MaterialResource,
     made: FxHashMap<Form, Rc<Details>>,
+    /// Things of one kind tend to come in a row.
+    last: Option<(Shape, Vec3, Rc<Details>)>,
 }
 
 impl Default for Shapes {
     fn default() -> Self {
         let material = MaterialResource::new_embedded(Material::standard());
-        Self { material, made: FxHashMap::default() }
+        Self { material, made: FxHashMap::default(), last: None }
     }
 }
 
 impl Shapes {
-    pub fn get(&mut self, shape: Shape, size: Vec3) -> Rc<Details> {
-        let form = Form::new(shape, size);
+    #[inline]
+    pub fn get(&mut self, shape: Shape, size: Vec3) -> &Details {
+        if !self.last.as_ref().is_some_and(|last| (last.0, last.1) == (shape, size)) {
+            self.last = Some((shape, size, self.make(Form::new(shape, size))));
+        }
+        &self.last.as_ref().expect("it has just been set").2
+    }
+
+    fn make(&mut self, form: Form) -> Rc<Details> {
         let make = |(sides, _)| {
             let mesh = SurfaceResource::new_embedded(form.mesh(sides));
             let to_cube = Mat4::from_scale(Vec3::new(1.0, 1.0 / form.height(), 1.0));

@@ -13,5 +13,6 @@ mod painting;
 mod phone;
 mod screen;
 mod sounds;
+mod strangers;
 mod touch;
 mod world;

@@ -19,7 +19,7 @@ use crate::files::game;
 use crate::world::{RED, Viewer, at, color, instance};
 
 /// A triangle called `name`. In one second its clip `up` lifts it to 2, and `down` holds it at -2.
-fn gltf(name: &str) -> Vec<u8> {
+pub fn gltf(name: &str) -> Vec<u8> {
     let (corners, times) = ([0., 0., 0., 1., 0., 0., 0., 1., 0.], [0., 1.]);
     let (up, down) = ([0., 0., 0., 0., 2., 0.], [0., -2., 0., 0., -2., 0.]);
     let numbers: Vec<f32> = [&corners[..], &times, &up, &down, &[0.]].concat();

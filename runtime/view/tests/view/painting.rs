@@ -14,13 +14,13 @@ pub fn paint(screen: &mut Screen) -> DrawingContext {
     drawing
 }
 
-fn texture(drawing: &DrawingContext) -> TextureResource {
+pub fn texture(drawing: &DrawingContext) -> TextureResource {
     let [command] = &drawing.get_commands()[..] else { panic!("it is not one draw call") };
     let CommandTexture::Texture(texture) = &command.texture else { panic!("it has no texture") };
     texture.clone()
 }
 
-fn size(texture: &TextureResource) -> [u32; 2] {
+pub fn size(texture: &TextureResource) -> [u32; 2] {
     texture.data_ref().kind().rectangle_size().unwrap().into()
 }
 
@@ -109,7 +109,17 @@ fn an_image_that_is_missing_broken_or_too_costly_is_one_problem() {
     let slow = svg(
         r#"<filter id="f"><feMorphology radius="900"/></filter><rect width="9" height="9" filter="url(#f)"/>"#,
     );
-    let cases: [(&str, &[u8], &str); 6] = [
+    let dashed = svg(r#"<path d="M0 0H9000" stroke="red" stroke-dasharray=".01"/>"#);
+    let tiled = svg(
+        r#"<pattern id="p" width="9000" height="9000"><rect width="1" height="1"/></pattern><rect width="9" height="9" fill="url(#p)"/>"#,
+    );
+    let flooded = svg(
+        r#"<filter id="f" width="9000" height="9000"><feFlood/></filter><rect width="9" height="9" filter="url(#f)"/>"#,
+    );
+    let cases: [(&str, &[u8], &str); 9] = [
+        ("assets/dashed.svg", dashed.as_bytes(), "too many shapes"),
+        ("assets/tiled.svg", tiled.as_bytes(), "too slow"),
+        ("assets/flooded.svg", flooded.as_bytes(), "too slow"),
         ("assets/text.png", b"hello", "not an SVG, PNG or JPEG"),
         ("assets/cut.png", &png(64, 64)[..50], "damaged"),
         ("assets/huge.png", &png(5000, 1), "at most 4096 pixels"),

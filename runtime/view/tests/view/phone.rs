@@ -42,7 +42,12 @@ fn frame() -> Frame {
     });
     Frame {
         world: Some(World { sky: Some(BLUE), ..world(files.clone(), things) }),
-        layers: vec![Layer { files, root: widget(0, Kind::Stack, [button]), modal: false }],
+        layers: vec![Layer {
+            files,
+            root: widget(0, Kind::Stack, [button]),
+            modal: false,
+            of_game: true,
+        }],
         ..Frame::default()
     }
 }

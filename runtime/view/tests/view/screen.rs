@@ -88,8 +88,10 @@ impl Screen {
         self.show_layers([(content, false)]);
     }
 
+    /// The first is a game's, and the rest are the shell's.
     pub fn show_layers(&mut self, layers: impl IntoIterator<Item = (Widget, bool)>) {
         let layers = layers.into_iter().zip(1_000_000..).map(|((content, modal), id)| Layer {
+            of_game: id == 1_000_000,
             files: self.files.clone(),
             root: widget(id, Kind::Stack, [content]),
             modal,

@@ -195,7 +195,7 @@ fn sparks(burst: u32, rate: f32) -> Viewer {
         burst,
         rate,
         life: 1.0,
-        size: 1.0,
+        size: 0.0,
         velocity,
         spread,
         gravity: 8.0,

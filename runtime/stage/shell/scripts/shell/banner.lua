@@ -13,7 +13,8 @@ return function(shell)
   if memory.closed_problem ~= refused then memory.closed_problem = nil end
   if memory.closed_problem then refused = nil end
   local problem = refused and shell.problem or shell.error
-  if not problem then return false end
+  -- A stranger's game can raise errors at will, so none may lie over the way out.
+  if not problem or memory.menu_shows then return false end
 
   local function close()
     if refused then
@@ -22,7 +23,7 @@ return function(shell)
       shell:close_error()
     end
   end
-  return ui.row({
+  local banner = ui.row({
     anchor = "bottom",
     width = math.min(900, shell.screen.width - 32),
     padding = 14,
@@ -36,8 +37,8 @@ return function(shell)
       width = "fill",
       align = "start",
       gap = 6,
-      ui.text({ place(problem), size = 22, color = parts.YELLOW, align = "start" }),
-      ui.text({ parts.cut(problem.message, 400), align = "start" }),
+      ui.text({ place(problem), size = 22, color = parts.YELLOW, align = "start", wrap = false }),
+      ui.list({ ui.text({ parts.cut(problem.message, 400), align = "start" }) }),
       refused and ui.text({
         "The last good version goes on.",
         size = 17,
@@ -53,4 +54,5 @@ return function(shell)
     }),
     parts.key("cross", 48, { id = "Close", press = close }),
   })
+  return ui.stack({ anchor = "bottom", height = 300, banner })
 end

@@ -2,7 +2,10 @@ local parts = require("shell.parts")
 
 ---@type ShellScreen
 return function(shell)
-  return parts.notice(parts.picture("join", 150), "Connecting", {
+  local knocking = shell.step == "knocking"
+  local picture = parts.picture(knocking and "door" or "join", 150)
+  return parts.notice(picture, knocking and "Knock, knock" or "Connecting", {
+    knocking and parts.note("Waiting for the host to let you in."),
     parts.dots(shell),
     parts.button("back", "Back", {
       width = 240,

@@ -4,6 +4,10 @@ local ui = require("kumpu.ui")
 local NAME_LENGTH = 16
 
 ---@param shell Shell
+---@return integer
+local function count(shell) return shell.server ~= "" and 4 or 3 end
+
+---@param shell Shell
 ---@param picture string
 ---@param words string
 ---@param color Color
@@ -12,7 +16,7 @@ local NAME_LENGTH = 16
 local function choice(shell, picture, words, color, press)
   if shell.screen.portrait then
     local label = ui.text({ words, size = 42, width = "fill" })
-    local height = math.min(160, shell.screen.height / 6)
+    local height = math.min(160, shell.screen.height / (2 * count(shell)))
     local face = parts.picture(picture, height - 32)
     return ui.button({
       face,
@@ -23,7 +27,7 @@ local function choice(shell, picture, words, color, press)
       press = press,
     })
   end
-  local side = parts.share(3, shell.screen.width - 48, 24, 250)
+  local side = parts.share(count(shell), shell.screen.width - 48, 24, 250)
   local face = ui.column({ gap = 4, parts.picture(picture, side * 0.6), words })
   return ui.button({
     face,
@@ -62,17 +66,25 @@ end
 
 ---@type ShellScreen
 return function(shell)
+  ---@param page string
+  ---@return fun()
+  local function open(page)
+    return function() shell.memory.page = page end
+  end
   local choices = {
     gap = 24,
     choice(shell, "host", "Host Game", parts.GREEN, function() shell:host() end),
-    choice(shell, "join", "Join Game", parts.YELLOW, function() shell.memory.page = "join" end),
-    choice(shell, "find", "Find Game", parts.RED, function() shell.memory.page = "find" end),
+    choice(shell, "join", "Join Game", parts.YELLOW, open("join")),
+    choice(shell, "find", "Find Game", parts.RED, open("find")),
+    shell.server ~= "" and choice(shell, "globe", "Rooms", parts.PAPER, open("rooms")),
   }
-  return ui.column({
+  local menu = ui.column({
     gap = 36,
     margin = 16,
     ui.text({ parts.cut(shell.game, 32), size = #shell.game > 18 and 44 or 64 }),
     shell.screen.portrait and ui.column(choices) or ui.row(choices),
     name_field(shell),
   })
+  local gear = { id = "Settings", anchor = "top-right", margin = 12, press = open("settings") }
+  return { menu, parts.key("gear", 64, gear) }
 end

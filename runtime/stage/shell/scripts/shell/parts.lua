@@ -64,6 +64,12 @@ function parts.cut(text, most)
   return text:sub(1, utf8.offset(text, most) - 1) .. "…"
 end
 
+---@param seat ShellSeat
+---@return string
+function parts.name(seat)
+  return seat.name:find("%S") and parts.cut(seat.name, 24) or "Player " .. seat.seat
+end
+
 ---@return Widget
 function parts.spring() return ui.stack({ width = "fill", height = "fill" }) end
 
@@ -81,6 +87,13 @@ end
 ---@param shell Shell
 ---@return boolean
 function parts.is_tall(shell) return shell.screen.height >= 800 end
+
+---The width of one of those parts.
+---@param shell Shell
+---@return number
+function parts.half_width(shell)
+  return parts.is_tall(shell) and 564 or math.min(520, shell.screen.width / 2 - 27)
+end
 
 ---Like `parts.button`, but the words are left out where two halves of the screen are too narrow.
 ---@param shell Shell
@@ -121,7 +134,23 @@ end
 ---@param rest Child
 ---@return Widget
 function parts.notice(picture, title, rest)
-  return parts.card({ width = 540, padding = 28, picture, ui.text({ title, size = 38 }), rest })
+  local words = ui.text({ title, size = 38, wrap = false })
+  return parts.card({ width = 560, margin = 8, padding = 24, picture, words, rest })
+end
+
+---Dims a running match, and keeps all input from it.
+---@param content Child
+---@param color? Color
+---@return Widget
+function parts.veil(content, color)
+  return ui.stack({
+    modal = true,
+    width = "fill",
+    height = "fill",
+    radius = 0,
+    background = color or "#16224acc",
+    content,
+  })
 end
 
 ---@param text string
@@ -132,8 +161,9 @@ function parts.note(text) return ui.text({ text, size = 24, color = parts.FAINT 
 ---@param title string
 ---@param back fun()
 ---@param body Child
+---@param corner? Child What stands across from Back.
 ---@return Widget
-function parts.page(title, back, body)
+function parts.page(title, back, body, corner)
   return ui.column({
     width = "fill",
     height = "fill",
@@ -142,7 +172,7 @@ function parts.page(title, back, body)
       width = "fill",
       parts.key("back", 80, { id = "Back", press = back, key = parts.BACK_KEYS }),
       ui.text({ title, size = 38, width = "fill", wrap = false }),
-      ui.stack({ width = 80 }),
+      ui.stack({ width = 80, corner }),
     }),
     body,
   })
@@ -156,18 +186,25 @@ end
 ---@return number
 function parts.share(count, width, gap, most) return math.min(most, (width + gap) / count - gap) end
 
+---How many of a code's icons go in a row. A long one takes two.
+---@param count integer
+---@return integer
+function parts.columns(count) return count > 7 and math.ceil(count / 2) or count end
+
 ---A code as its icons, each over the name that says it.
 ---@param code string[]
 ---@param width number
 ---@return Widget
 function parts.code(code, width)
-  local side = parts.share(#code, width, 8, 116)
-  local row = { gap = 8, align = "start" }
-  for _, name in ipairs(code) do
-    local words = ui.text({ name, size = math.min(24, side * 0.28) })
-    table.insert(row, ui.column({ width = side, gap = 0, parts.icon(name, side), words }))
+  local columns = parts.columns(#code)
+  local room = parts.share(columns, width, 8, 116)
+  local side = columns < #code and math.min(room, 60) or room
+  local grid = { columns = columns, gap = 8 }
+  for index, name in ipairs(code) do
+    local words = ui.text({ name, size = math.min(columns < #code and 18 or 24, room * 0.28) })
+    grid[index] = ui.column({ width = room, gap = 0, parts.icon(name, side), words })
   end
-  return ui.row(row)
+  return ui.grid(grid)
 end
 
 ---Three dots that hop, for a wait.

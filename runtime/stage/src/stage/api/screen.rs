@@ -10,7 +10,8 @@ use crate::stage::controls::Device;
 use crate::stage::look::hex;
 use crate::stage::set::Set;
 
-const KEYS: &[&str] = &["width", "height", "portrait", "device", "capture_mouse", "sky"];
+const KEYS: &[&str] =
+    &["width", "height", "portrait", "device", "capture_mouse", "chat_button", "sky"];
 
 pub struct Screen(pub Rc<Set>);
 
@@ -28,6 +29,7 @@ impl UserData for Screen {
                     Device::Pad => "pad".into_lua(lua),
                 },
                 "capture_mouse" => set.capture_mouse.get().into_lua(lua),
+                "chat_button" => (!set.hide_chat_button.get()).into_lua(lua),
                 "sky" => set.sky.get().map(hex).into_lua(lua),
                 key => no_field("screen", key, KEYS),
             }
@@ -36,6 +38,7 @@ impl UserData for Screen {
             let field = Field::new("screen", &key, &value);
             raise(match field.key {
                 "capture_mouse" => field.boolean().map(|on| this.0.capture_mouse.set(on)),
+                "chat_button" => field.boolean().map(|on| this.0.hide_chat_button.set(!on)),
                 "sky" => field.optional(Field::color).map(|color| this.0.sky.set(color)),
                 _ => not_writable(field, KEYS),
             })

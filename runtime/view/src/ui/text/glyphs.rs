@@ -11,9 +11,12 @@ use super::Glyph;
 use super::fonts::{FontId, Fonts};
 use crate::picture;
 use crate::ui::Rect;
+use crate::ui::patience::Patience;
 
 const PAGE: u32 = 1024;
 const MOST_PAGES: usize = 16;
+/// Blank glyphs take no room on a page, but are remembered all the same.
+const MOST_SPRITES: usize = 1 << 18;
 /// Larger text is stretched.
 const LARGEST_EM: f32 = 640.0;
 /// Small glyphs are drawn at this many places within a pixel, which keeps their spacing even.
@@ -63,15 +66,26 @@ impl Atlas {
         self.pages[0].white
     }
 
+    pub fn is_full(&self) -> bool {
+        self.pages.len() == MOST_PAGES
+    }
+
     /// Starts over when sizes that are no longer shown may have taken most of the room.
     pub fn make_room(&mut self) {
-        if self.pages.len() > MOST_PAGES / 2 {
+        if self.pages.len() > MOST_PAGES / 2 || self.sprites.len() > MOST_SPRITES {
             *self = Self::default();
         }
     }
 
     /// The sprite of `glyph` for an em of `em` pixels, with its origin at `pen`.
-    pub fn sprite(&mut self, fonts: &Fonts, glyph: &Glyph, em: f32, pen: Vec2) -> Option<Sprite> {
+    pub fn sprite(
+        &mut self,
+        fonts: &Fonts,
+        glyph: &Glyph,
+        em: f32,
+        pen: Vec2,
+        patience: &mut Patience,
+    ) -> Option<Sprite> {
         // Large sizes come in steps, so that a text that grows is not drawn anew in every frame.
         let drawn = if em < 96.0 { em } else { ((em.log2() * 8.0).ceil() / 8.0).exp2() };
         let quarters = (drawn.min(LARGEST_EM) * 4.0).round().max(1.0);
@@ -79,6 +93,7 @@ impl Atlas {
         let within = x - x.floor();
         let key = (glyph.font, glyph.id, quarters as u32, (within * PLACES) as u8);
         let sprite = self.sprites.get(&key).copied().unwrap_or_else(|| {
+            (!self.is_full() && patience.lasts()).then_some(())?;
             let draw = |face: Face| raster(&face, GlyphId(glyph.id), quarters / 4.0, within);
             let sprite = fonts.with_face(glyph.font, draw).flatten().and_then(|it| self.add(it));
             *self.sprites.entry(key).or_insert(sprite)
@@ -90,7 +105,7 @@ impl Atlas {
 
     fn add(&mut self, Raster { rect, pixels, colored }: Raster) -> Option<Sprite> {
         let mut corner = self.pages.last_mut()?.add(rect.size(), &pixels);
-        if corner.is_none() && self.pages.len() < MOST_PAGES {
+        if corner.is_none() {
             self.pages.push(Page::new());
             corner = self.pages.last_mut()?.add(rect.size(), &pixels);
         }

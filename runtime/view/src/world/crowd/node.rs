@@ -10,7 +10,7 @@ use fyrox::renderer::bundle::{RenderContext, SurfaceInstanceData};
 use fyrox::renderer::is_shadow_pass;
 use fyrox::scene::base::Base;
 use fyrox::scene::node::{Node, NodeTrait, RdcControlFlow};
-use glamx::{Mat4, Vec4};
+use glamx::{Affine3A, Mat4, Vec4};
 
 use super::herd::Herd;
 use crate::convert;
@@ -21,7 +21,7 @@ use crate::world::pieces::Piece;
 pub struct Batch {
     pub piece: Piece,
     pub herd: Option<Herd>,
-    pub places: Vec<Mat4>,
+    pub places: Vec<Affine3A>,
     /// The centre and the radius of each.
     pub spheres: Vec<Vec4>,
 }
@@ -73,10 +73,10 @@ impl NodeTrait for CrowdNode {
             };
             let mut seen = (batch.places.iter().zip(&batch.spheres))
                 .filter(|(_, sphere)| is_seen(**sphere))
-                .map(|(place, _)| Matrix4::from(place.to_cols_array_2d()));
+                .map(|(place, _)| Matrix4::from(Mat4::from(*place).to_cols_array_2d()));
             let Piece { mesh, material, path, .. } = &batch.piece;
-            let order =
-                context.calculate_sorting_index(convert::vector(batch.places[0].w_axis.truncate()));
+            let order = context
+                .calculate_sorting_index(convert::vector(batch.places[0].translation.into()));
             let plain = || SurfaceInstanceData { node_handle: self.handle(), ..Default::default() };
             let Some(herd) = &batch.herd else {
                 for world_transform in seen {

@@ -1,0 +1,118 @@
+//! A downloaded game cannot exhaust the window, nor take what the shell needs to be drawn.
+
+use fyrox::gui::draw::{CommandTexture, DrawingContext};
+use kumpu_frame::*;
+
+use crate::files::{WIDE_SVG, game, problems};
+use crate::models::gltf;
+use crate::painting::{paint, size, texture};
+use crate::screen::*;
+use crate::world::{Viewer, ball, instance};
+
+/// Shows and paints until nothing is left for a later frame.
+fn settle(
+    screen: &mut Screen,
+    of_game: &Widget,
+    of_shell: &Widget,
+) -> (DrawingContext, Vec<String>) {
+    let mut told = Vec::new();
+    loop {
+        screen.show_layers([(of_game.clone(), false), (of_shell.clone(), false)]);
+        let drawing = paint(screen);
+        told.extend(problems(screen.events()));
+        if !told.is_empty() || !screen.ui.is_busy() && !screen.ui.needs_paint() {
+            return (drawing, told);
+        }
+    }
+}
+
+#[track_caller]
+fn assert_told(problems: &[String], is_over: bool, part: &str) {
+    let is_told = matches!(problems, [problem] if problem.contains(part));
+    assert!(if is_over { is_told } else { problems.is_empty() }, "{problems:?}");
+}
+
+#[test]
+fn widgets_paint_the_screen_only_so_many_times_and_the_shell_is_still_drawn() {
+    let sheet = |id| block(id, 800.0, 600.0).with(|it| it.paint.background = WHITE);
+    let [under, over, flood] = [99, 101, 1000].map(|count| {
+        let mut screen = Screen::with_files(&[("assets/way.svg", WIDE_SVG)]);
+        let sheets = widget(0, Kind::Stack, (1..=count).map(sheet));
+        let (drawing, told) = settle(&mut screen, &sheets, &image(9999, "assets/way.svg"));
+        assert_told(&told, count > 100, "over 100 times");
+        assert_eq!(drawing.get_commands().len(), 2);
+        drawing.get_triangles().len()
+    });
+    assert!(under < over && over == flood);
+}
+
+#[test]
+fn a_game_that_fills_its_room_for_pictures_leaves_the_shell_its_own() {
+    let svg = |at| format!("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {at} 1'/>");
+    let files: Vec<_> = (1..=1100).map(|at| (format!("assets/{at}.svg"), svg(at))).collect();
+    let mut named: Vec<_> = files.iter().map(|(path, svg)| (&**path, svg.as_bytes())).collect();
+    named.push(("assets/way.svg", WIDE_SVG));
+    for count in [1000, 1100] {
+        let mut screen = Screen::with_files(&named);
+        let images = files[..count].iter().zip(1..).map(|((path, _), id)| image(id, path));
+        let all =
+            widget(0, Kind::Stack, images.map(|it| it.size(Size::Units(2.0), Size::Units(2.0))));
+        let (drawing, told) = settle(&mut screen, &all, &image(9999, "assets/way.svg"));
+        assert_eq!(told.first().is_some_and(|it| it.contains("too many images")), count > 1024);
+        let last = &drawing.get_commands().last().unwrap().texture;
+        assert!(matches!(last, CommandTexture::Texture(last) if size(last) == [80, 40]));
+    }
+}
+
+#[test]
+fn an_svg_of_many_large_shapes_is_drawn_with_fewer_pixels() {
+    let shapes = "<rect width='9' height='9'/>".repeat(1000);
+    let svg = format!("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 9 9'>{shapes}</svg>");
+    let mut screen = Screen::with_files(&[("assets/deep.svg", svg.as_bytes())]);
+    screen.show(image(1, "assets/deep.svg").size(Size::Fill, Size::Fill));
+    assert_eq!(size(&texture(&paint(&mut screen))), [253, 253]);
+}
+
+#[test]
+fn a_world_holds_only_so_many_of_each_thing_and_has_room_again_when_they_go() {
+    let sparks = |burst, size| Particles {
+        image: None,
+        burst,
+        rate: 0.0,
+        life: 9.0,
+        size,
+        velocity: Vec3::ZERO,
+        spread: Vec3::ZERO,
+        gravity: 0.0,
+    };
+    for (model, most, part) in [
+        (Model::Light { radius: 1.0, intensity: 1.0 }, 1000, "1000 lights"),
+        (Model::Particles(sparks(0, 1.0)), 2000, "2000 sources"),
+        (Model::Particles(sparks(512, 0.01)), 128, "65536 particles"),
+        (Model::Particles(sparks(10, 100.0)), 100, "over 1000 times"),
+        (Model::Shape { shape: Shape::Box, size: Vec3::ONE }, 200_000, "200000 surfaces"),
+        (Model::Shape { shape: Shape::Sphere, size: Vec3::splat(9.0) }, 48_828, "triangles"),
+    ] {
+        for count in [most, most + 1, most * 10] {
+            let place = |key| Instance { position: Vec3::Z * 9.0, ..instance(key, model.clone()) };
+            let mut viewer = Viewer::new(game(&[]), (0..count).map(place));
+            assert_told(&viewer.problems(), count > most, part);
+            assert!(viewer.node_count() < 2010);
+            viewer.change(|world| world.instances = vec![ball(count)]);
+            assert_eq!(viewer.drawn().len(), 1);
+        }
+    }
+}
+
+#[test]
+fn copies_of_a_model_with_nodes_stop_at_a_limit() {
+    let files = game(&[("assets/a.gltf", &gltf("a"))]);
+    let copies = |count| (0..count).map(|key| instance(key, Model::File("assets/a.gltf".into())));
+    let each = Viewer::new(files.clone(), copies(1)).nodes(0).count() as u64;
+    let most = 50_000 / each;
+    let mut viewer = Viewer::new(files, copies(most));
+    assert_eq!(viewer.problems(), [""; 0]);
+    viewer.change(|world| world.instances = copies(most * 10).collect());
+    assert_told(&viewer.problems(), true, "50000 nodes");
+    assert!(viewer.scenery.node(most - 1).is_some() && viewer.scenery.node(most).is_none());
+}
