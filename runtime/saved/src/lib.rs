@@ -2,6 +2,9 @@
 //!
 //! It knows nothing of Lua or of databases, so that each side builds without the other.
 
+mod memory;
+
+pub use memory::Memory;
 pub use serde_json::Value;
 
 /// The longest key, in bytes.
@@ -84,31 +87,44 @@ impl<P> Ask<P> {
     pub fn rename<Q>(self, rename: impl FnOnce(P) -> Result<Q, String>) -> Result<Ask<Q>, Reply> {
         let id = self.id;
         let rename = |of: Option<P>| {
-            of.map(rename).transpose().map_err(|why| Reply {
-                id,
-                result: Err(why),
-            })
+            of.map(rename).transpose().map_err(|why| Reply { id, result: Err(why) })
         };
         let op = match self.op {
-            Op::Get { of, key } => Op::Get {
-                of: rename(of)?,
-                key,
-            },
-            Op::Change { of, key, change } => Op::Change {
-                of: rename(of)?,
-                key,
-                change,
-            },
-            Op::Top {
-                key,
-                count,
-                lowest_first,
-            } => Op::Top {
-                key,
-                count,
-                lowest_first,
-            },
+            Op::Get { of, key } => Op::Get { of: rename(of)?, key },
+            Op::Change { of, key, change } => Op::Change { of: rename(of)?, key, change },
+            Op::Top { key, count, lowest_first } => Op::Top { key, count, lowest_first },
         };
         Ok(Ask { id, op })
     }
+}
+
+impl Change {
+    /// What a record that holds `old` at `revision` holds next, or `None` for a stale swap.
+    pub fn apply(&self, old: &Value, revision: i64) -> Result<Option<Value>, String> {
+        let combine = |given: f64, by: fn(f64, f64) -> f64| {
+            let number = match old {
+                Value::Null => given,
+                old => by(old.as_f64().ok_or("what is saved there is not a number")?, given),
+            };
+            if !number.is_finite() {
+                return Err("the sum is too large for a number".to_owned());
+            }
+            Ok(Some(json_number(number)))
+        };
+        match *self {
+            Self::Set(ref value) => Ok(Some(value.clone())),
+            Self::Add(amount) => combine(amount, |old, amount| old + amount),
+            Self::Max(number) => combine(number, f64::max),
+            Self::Min(number) => combine(number, f64::min),
+            Self::Swap { revision: seen, ref value } => {
+                Ok((seen == revision).then(|| value.clone()))
+            }
+        }
+    }
+}
+
+/// A whole number is written with no fraction.
+pub fn json_number(number: f64) -> Value {
+    let whole = number as i64;
+    if whole as f64 == number && whole != i64::MAX { whole.into() } else { number.into() }
 }

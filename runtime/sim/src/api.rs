@@ -5,6 +5,7 @@ mod entity;
 mod queries;
 pub(crate) mod random;
 mod rules;
+mod saved;
 mod spawn;
 
 use std::rc::Rc;
@@ -38,6 +39,8 @@ pub(crate) fn install(
             "entities" => seen.entity_list(lua).map(mlua::Value::Table),
             "scene" => lua.pack(seen.read(|state| state.scene.clone()).as_deref()),
             "me" | "memory" => Ok(mlua::Nil),
+            "saved" => fail("only rules have game.saved. They can put what it holds in a field."),
+            "say" | "call" | "leave" => fail(format!("only a view or a bot can call game:{key}.")),
             "spawn" | "emit" | "after" | "cancel" | "restart" | "load" => {
                 fail(format!("only rules can call game:{key}. A view or bot asks with game:call."))
             }

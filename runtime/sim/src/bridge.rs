@@ -41,6 +41,7 @@ pub(crate) struct Bridge {
     players: RefCell<FxHashMap<PlayerId, players::Seated>>,
     roster: RefCell<Option<Vec<PlayerId>>>,
     player_methods: Table,
+    saved_metatable: Table,
     entities: entity::Handles,
     metatables: record::Metatables,
     seen: RefCell<read::Seen>,
@@ -72,6 +73,7 @@ impl Bridge {
             players: RefCell::default(),
             roster: RefCell::default(),
             player_methods: lua.create_table()?,
+            saved_metatable: lua.create_table()?,
             entities: entity::Handles::default(),
             metatables: record::Metatables::default(),
             seen: RefCell::default(),
@@ -96,6 +98,11 @@ impl Bridge {
 
     pub fn player_methods(&self) -> &Table {
         &self.player_methods
+    }
+
+    /// That of `game.saved` and of each `player.saved`, which also holds its `player`.
+    pub fn saved_metatable(&self) -> &Table {
+        &self.saved_metatable
     }
 
     pub fn watch(&self, state: &Shared, me: Option<PlayerId>) {

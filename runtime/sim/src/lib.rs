@@ -11,6 +11,7 @@ mod library;
 mod observer;
 mod physics;
 pub mod route;
+pub mod saved;
 mod schema;
 mod sim;
 mod solid;
@@ -27,7 +28,7 @@ pub use input::{Input, Latch};
 pub use kumpu_level::BodyKind;
 pub use mlua;
 pub use observer::{Observer, Request, Sight};
-pub use schema::{Audience, Behaviour, Field, Kind, Record, Rpc, Schema, Type, Viewer};
+pub use schema::{Audience, Behaviour, Chat, Field, Kind, Record, Rpc, Say, Schema, Type, Viewer};
 pub use sim::{Call, Checkpoint, PREDICTED_IDS, Sim, TickInput};
 pub use solid::{BodyOptions, Primitive, Solid};
 pub use state::{
@@ -48,6 +49,17 @@ pub mod limits {
     pub const EVENT_BYTES: usize = 1024 * 1024;
     /// Timers that wait.
     pub const TIMERS: usize = 65_536;
+    /// Asks of saved data that wait for their reply.
+    pub const ASKS: usize = 8_192;
+    /// Bytes in the timers that wait, and again in the asks.
+    pub const WAITING_BYTES: usize = 16 * 1024 * 1024;
+    /// Bytes in the key of a saved value, and in the value as JSON.
+    pub const SAVED_KEY: usize = kumpu_saved::MAX_KEY_BYTES;
+    pub const SAVED_VALUE: usize = kumpu_saved::MAX_VALUE_BYTES;
+    /// Rows of a leaderboard.
+    pub const TOP: u32 = kumpu_saved::MAX_TOP;
+    /// Characters in a line of chat.
+    pub const CHAT: usize = 200;
     /// Bytes in the arguments of an event, RPC or timer, and in one string of the state.
     pub const MESSAGE: usize = 64 * 1024;
     /// Bytes in one declared field, counting 8 for each value in it.

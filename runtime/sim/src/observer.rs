@@ -13,7 +13,7 @@ use crate::bridge::{Bridge, Root, loose};
 use crate::schema::declare_record;
 use crate::vm::{Guard, problem};
 use crate::{
-    EntityId, Event, Input, Options, PlayerId, Schema, Shared, State, Type, Value, Vm, caller,
+    EntityId, Event, Input, Options, PlayerId, Say, Schema, Shared, State, Type, Value, Vm, caller,
     fail, limits, place,
 };
 
@@ -28,10 +28,11 @@ pub struct Sight {
     pub me: Option<PlayerId>,
 }
 
-/// What `game:call` and `game:leave` asked for.
+/// What `game:call`, `game:say` and `game:leave` asked for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
     Call { name: Arc<str>, args: Vec<Value> },
+    Say(Say),
     Leave,
 }
 
@@ -216,6 +217,12 @@ fn install_requests(
         waiting.borrow_mut().push(request);
         Ok(())
     };
+    let (chat, say) = (schema.chat.clone(), ask.clone());
+    game_method(lua, bridge, "game:say", move |_, mut args| {
+        let text: Arc<str> = args.next("text")?;
+        let Some(chat) = &chat else { return fail("game:say: rules.chat is false") };
+        say(Request::Say(chat.parse(&text).or_else(|cause| fail(format!("game:say: {cause}")))?))
+    })?;
     let (schema, leave) = (schema.clone(), ask.clone());
     game_method(lua, bridge, "game:leave", move |_, _| leave(Request::Leave))?;
     game_method(lua, bridge, "game:call", move |lua, mut args| {

@@ -2,6 +2,7 @@
 
 mod build;
 mod character;
+mod handover;
 mod joints;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -36,6 +37,8 @@ struct Books {
     joints: BTreeMap<(EntityId, usize), joints::Joined>,
     /// Whether a body from a scene file came or went since joints were last matched.
     loose_joints: bool,
+    /// The pairs that were touching on the last host, until the first step on this one.
+    inherited: BTreeSet<[EntityId; 2]>,
 }
 
 #[derive(Clone)]
@@ -224,7 +227,9 @@ impl Physics {
             read_back(body, entities);
         }
         awake.retain(|&handle| !bodies[handle].is_sleeping());
-        collisions.into_touches()
+        let mut touches = collisions.into_touches();
+        self.settle_inherited(entities, &mut touches);
+        touches
     }
 }
 

@@ -1,5 +1,6 @@
 //! Declared types. One description drives checking, reloading, hiding and JSON.
 
+mod chat;
 mod conform;
 mod declare;
 mod migrate;
@@ -9,9 +10,11 @@ use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::sync::Arc;
 
+pub(crate) use chat::check_line;
+pub use chat::{Chat, Say};
 pub(crate) use conform::{Bad, Range};
 pub(crate) use declare::{
-    PLAYER_BUILT_INS, declare_behaviour, declare_record, declare_rules, kumpu_module,
+    Hooks, PLAYER_BUILT_INS, declare_behaviour, declare_record, declare_rules, kumpu_module,
 };
 pub(crate) use migrate::Attic;
 pub use share::Viewer;
@@ -25,6 +28,7 @@ pub struct Schema {
     pub player: Type,
     pub input: Type,
     pub rpcs: BTreeMap<Arc<str>, Rpc>,
+    pub chat: Option<Chat>,
 }
 
 #[derive(Debug)]

@@ -1,6 +1,9 @@
 //! A match under one version's rules.
 
+mod bequest;
 mod checkpoint;
+mod inherit;
+mod replies;
 mod rewind;
 mod seats;
 mod step;
@@ -21,11 +24,12 @@ use rand_pcg::Pcg64;
 pub(crate) use visible::Verdicts;
 use visible::Visible;
 
-use crate::api::args::{arg, came};
+use crate::api::args::{arg, came, key_name};
 use crate::api::random::Dice;
 use crate::bridge::Bridge;
 use crate::library::Library;
-use crate::schema::declare_rules;
+use crate::saved::Reply;
+use crate::schema::{Hooks, declare_rules};
 use crate::vm::problem;
 use crate::world::World;
 use crate::{
@@ -44,6 +48,10 @@ pub struct TickInput {
     pub inputs: Vec<(PlayerId, Value)>,
     /// New values of [`crate::Player::delay`].
     pub delays: Vec<(PlayerId, f32)>,
+    /// To what [`Sim::take_asks`] gave.
+    pub replies: Vec<Reply>,
+    /// Free text for the hook of `rules.chat`. See [`Sim::take_chat`].
+    pub chat: Vec<(PlayerId, String)>,
 }
 
 /// An RPC, with loose arguments. One that breaks its declaration is dropped.
@@ -75,7 +83,7 @@ struct Rules {
     visible: Option<Visible>,
     /// Whether any script may ask for the world as a player saw it.
     looks_back: bool,
-    rpcs: BTreeMap<Arc<str>, Function>,
+    hooks: Hooks,
 }
 
 impl Sim {
@@ -113,6 +121,11 @@ impl Sim {
 
     pub fn take_events(&mut self) -> Vec<Event> {
         self.world.events.take()
+    }
+
+    /// What the hook of `rules.chat` has let through.
+    pub fn take_chat(&mut self) -> Vec<(PlayerId, String)> {
+        self.world.chat.take()
     }
 
     pub fn take_output(&mut self) -> Vec<Output> {
@@ -155,7 +168,7 @@ fn assemble(
             "expected it to return the table of rules, got {came}. End it with `return rules`."
         ));
     };
-    let (schema, rpcs) = declare_rules(lua, &table)?;
+    let (schema, hooks) = declare_rules(lua, &table)?;
     let schema = Arc::new(schema);
     let bridge = Bridge::new(lua, Rc::new(RefCell::new(State::new(&schema))), true)?;
     let world = Rc::new(World::new(lua, bridge.clone(), Library::new(version), dice)?);
@@ -177,17 +190,18 @@ fn assemble(
             path.ends_with(".lua")
                 && str::from_utf8(&file.bytes).is_ok_and(|s| s.contains("seen_by"))
         }),
-        rpcs,
+        hooks,
         table,
     };
     Ok((world, rules, schema))
 }
 
-pub(crate) fn timer_handler(rules: &Table, name: &str) -> Result<Function, String> {
+pub(crate) fn named_handler(lua: &Lua, rules: &Table, name: &str) -> Result<Function, String> {
     rules.raw_get(name).map_err(|_| {
-        let functions: Vec<String> =
-            rules.pairs::<String, Function>().flatten().map(|(name, _)| name).collect();
+        let entries = rules.pairs::<mlua::Value, mlua::Value>().flatten();
+        let functions = entries.filter(|(_, value)| value.is_function());
+        let functions: Vec<_> = functions.map(|(name, _)| key_name(lua, &name)).collect();
         let hint = kumpu_pack::suggest(name, functions.iter().map(String::as_str));
-        format!("there is no function rules.{name} for the timer to call.{hint}")
+        format!("there is no function rules.{name} to call.{hint}")
     })
 }

@@ -2,7 +2,7 @@
 
 mod entities;
 mod entity;
-mod json;
+pub(crate) mod json;
 mod past;
 mod query;
 

@@ -17,6 +17,7 @@ use crate::api::random::Dice;
 use crate::bridge::{Bridge, Fault};
 use crate::library::Library;
 use crate::physics::{GRAVITY, Physics};
+use crate::saved::Desk;
 use crate::schema::Attic;
 use crate::vm::Guard;
 use crate::{Entity, EntityId, PlayerId, Shared, Tick, Value, fail, limits};
@@ -45,6 +46,7 @@ pub(crate) struct World {
     pub physics: RefCell<Physics>,
     pub ledger: RefCell<Ledger>,
     pub events: RefCell<Vec<Event>>,
+    pub chat: RefCell<Vec<(PlayerId, String)>>,
     /// `game`, as scripts get it.
     pub game: OnceCell<Table>,
     /// The player whose `control` is running.
@@ -63,6 +65,7 @@ pub(crate) struct World {
 pub(crate) struct Ledger {
     pub last_entity: u32,
     pub timers: timers::Timers,
+    pub saved: Desk,
     pub attic: Attic,
     /// The root of the level.
     pub level: Option<EntityId>,
@@ -89,6 +92,7 @@ impl World {
             physics: RefCell::default(),
             ledger: RefCell::default(),
             events: RefCell::default(),
+            chat: RefCell::default(),
             game: OnceCell::new(),
             actor: Cell::new(None),
             predicting: Cell::new(false),

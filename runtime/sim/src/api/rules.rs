@@ -33,6 +33,7 @@ pub(crate) fn install(lua: &Lua, world: &Rc<World>, rules: &Table) -> mlua::Resu
         let (own, rules) = (world.clone(), rules.clone());
         game_method(lua, &world.bridge, name, move |_, args| run(&own, &rules, args))?;
     }
+    super::saved::install(lua, world, rules)?;
     let own = world.clone();
     method(lua, world.bridge.player_methods(), "player:emit", move |_, mut args| {
         emit(&own, Some(args.next("self (call it with a colon)")?), args)
@@ -46,7 +47,7 @@ fn emit(world: &World, to: Option<crate::PlayerId>, mut args: Args) -> mlua::Res
 
 fn after(world: &World, rules: &Table, mut args: Args) -> mlua::Result<mlua::Value> {
     let (seconds, Name(handler)): (f64, _) = (args.next("seconds")?, args.next("handler")?);
-    crate::sim::timer_handler(rules, &handler)
+    crate::sim::named_handler(args.lua, rules, &handler)
         .or_else(|cause| fail(format!("game:after: {cause}")))?;
     let due = world.state.borrow().time + seconds.max(0.0);
     let timer = world.ledger.borrow_mut().timers.add(due, handler, message(args)?);

@@ -39,7 +39,7 @@ impl Bridge {
     /// Brings the clock, `game.players` and the built-in fields up to date. It leaves alone what
     /// scripts have written, so it may be called in the middle of a tick.
     pub fn show_roster(&self, lua: &Lua) -> mlua::Result<()> {
-        with_stack(lua, (&self.game, &self.player_methods), |stack| {
+        with_stack(lua, (&self.game, &self.player_methods, &self.saved_metatable), |stack| {
             self.read(|state| {
                 stack.push_number(state.tick.0 as f64);
                 stack.set_field(1, c"tick");
@@ -61,7 +61,7 @@ impl Bridge {
                     stack.set_field(1, c"me");
                 }
             });
-            stack.pop(2);
+            stack.pop(3);
         })
     }
 
@@ -87,7 +87,7 @@ impl Bridge {
         newcomers.into_iter().for_each(|player| self.show_fields_of(stack, state, player, false));
     }
 
-    /// The table of methods is at index 2 of the stack.
+    /// The table of methods is at index 2 of the stack, and the metatable of `saved` at 3.
     fn seat(&self, stack: Stack, state: &State, id: PlayerId) -> Seated {
         let ty = &state.schema.player;
         stack.new_table(0, 8);
@@ -112,6 +112,17 @@ impl Bridge {
         stack.set_metatable();
         stack.freeze(-1, !self.writable);
         let fields = Root { table: stack.pin(), shown: Value::Nil };
+        if self.writable {
+            stack.push_pinned(built_ins);
+            stack.new_table(0, 1);
+            stack.push_pinned(fields.table);
+            stack.set_field(-2, c"player");
+            stack.push_copy(3);
+            stack.set_metatable();
+            stack.freeze(-1, true);
+            stack.set_field(-2, c"saved");
+            stack.pop(1);
+        }
         Seated { fields, built_ins, who: None, input: Value::Nil }
     }
 

@@ -221,11 +221,13 @@ pub(crate) fn declare_record(
     Ok(new_type(Kind::Record(Arc::new(record))))
 }
 
-/// The schema of `rules.lua`, and the handler of each RPC.
-pub(crate) fn declare_rules(
-    lua: &Lua,
-    rules: &Table,
-) -> mlua::Result<(Schema, BTreeMap<Arc<str>, Function>)> {
+/// The functions that are part of a declaration.
+pub(crate) struct Hooks {
+    pub rpcs: BTreeMap<Arc<str>, Function>,
+    pub chat: Option<Function>,
+}
+
+pub(crate) fn declare_rules(lua: &Lua, rules: &Table) -> mlua::Result<(Schema, Hooks)> {
     let state = declare_record(lua, rules, "state", "game.state", "rules.state")?;
     let player = declare_record(lua, rules, "player", "player", "rules.player")?;
     let input = declare_record(lua, rules, "input", "input", "rules.input")?;
@@ -251,14 +253,19 @@ pub(crate) fn declare_rules(
             }
             Some(list) => list.sequence_values().map(|a| declare(a?)).collect::<Result<_, _>>()?,
         };
-        let rate = given.get("rate")?.unwrap_or(DEFAULT_RATE);
-        if rate <= 0.0 {
-            return fail(format!("{path}.rate: expected a number above 0, got {rate}"));
-        }
+        let rate = rate(&given, &path, DEFAULT_RATE)?;
         handlers.insert(name.clone(), given.need("run")?);
         rpcs.insert(name, Rpc { args, rate });
     }
-    Ok((Schema { state, player, input, rpcs }, handlers))
+    let (chat, hook) = super::chat::declare_chat(lua, rules.raw_get("chat")?)?;
+    Ok((Schema { state, player, input, rpcs, chat }, Hooks { rpcs: handlers, chat: hook }))
+}
+
+pub(super) fn rate(given: &Given, path: &str, default: f64) -> mlua::Result<f64> {
+    match given.get("rate")?.unwrap_or(default) {
+        rate if rate > 0.0 => Ok(rate),
+        rate => fail(format!("{path}.rate: expected a number above 0, got {rate}")),
+    }
 }
 
 pub(crate) fn declare_behaviour(lua: &Lua, script: &Table, path: &str) -> mlua::Result<Behaviour> {

@@ -47,9 +47,8 @@ impl Sim {
         let old = std::mem::replace(&mut state.schema, schema.clone());
         state.fields = ledger.attic.migrate("match", &old.state, &state.fields, &schema.state);
         for player in &mut state.players {
-            let path = format!("player {}", player.who.id.0);
-            player.fields =
-                ledger.attic.migrate(&path, &old.player, &player.fields, &schema.player);
+            let path = format_args!("player {}", player.who.id.0);
+            player.fields = ledger.attic.migrate(path, &old.player, &player.fields, &schema.player);
             player.input = schema.input.adopt(&old.input, &player.input);
         }
         let is_new = version.hash() != self.version().hash();
@@ -120,8 +119,8 @@ impl Sim {
             (player.fields, player.input) =
                 (schema.player.default.clone(), schema.input.default.clone());
         }
-        let last_entity = self.world.ledger.borrow().last_entity;
-        *sim.world.ledger.borrow_mut() = Ledger { last_entity, ..Ledger::default() };
+        let Ledger { last_entity, saved, .. } = self.world.ledger.borrow().clone();
+        *sim.world.ledger.borrow_mut() = Ledger { last_entity, saved, ..Ledger::default() };
         *sim.world.state.borrow_mut() = state;
         sim.start(seed);
         Ok(sim)

@@ -13,6 +13,8 @@ impl Sim {
         then.rewound = now.beat().0 - then.tick.0;
         // What was named in the time that is undone keeps its name, and nothing slides back.
         checkpoint.ledger.last_entity = self.world.ledger.borrow().last_entity;
+        let saved = self.world.ledger.borrow().saved.rewound_to(&checkpoint.ledger.saved, now.time);
+        checkpoint.ledger.saved = saved.map_err(|cause| Problem::new(RULES, cause))?;
         for player in &mut then.players {
             player.spawned = now.player(player.who.id).map_or(player.spawned, |now| now.spawned);
         }
@@ -31,10 +33,10 @@ impl Sim {
         let before = self.checkpoint();
         self.step(input);
         let first = checksum(&self.world.state.borrow());
-        let events = self.take_events();
+        let (events, chat) = (self.take_events(), self.take_chat());
         let guard = self.vm.guard.clone();
         let restored = guard.quietly(|| self.restore(before).map(|()| self.step(input)));
-        *self.world.events.borrow_mut() = events;
+        (*self.world.events.borrow_mut(), *self.world.chat.borrow_mut()) = (events, chat);
         let differs = (checksum(&self.world.state.borrow()) != first).then(|| {
             let cause =
                 "ended differently when it was run again. Is a value kept outside declared fields?";

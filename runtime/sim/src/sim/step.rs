@@ -1,18 +1,21 @@
 //! One tick, in the order that the docs promise. Host and guest run the same steps; a guest
 //! leaves out those that are not predicted.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use kumpu_pack::Problem;
 use mlua::{Function, IntoLuaMulti};
 
-use super::{RULES, Sim, TickInput, timer_handler};
+use super::{RULES, Sim, TickInput, named_handler};
 
+use crate::api::args::arg;
 use crate::bridge::Fault;
 use crate::physics::{Touch, TouchKind};
+use crate::schema::check_line;
 use crate::vm::problem;
 use crate::world::Handler;
-use crate::{EntityId, PlayerId, Tick, Value};
+use crate::{EntityId, PlayerId, Tick, Value, fail, limits};
 
 impl Sim {
     /// Runs a tick as the host.
@@ -63,6 +66,10 @@ impl Sim {
         // Nothing later in the tick may meet a player who has left.
         let mut faults =
             if input.leaves.is_empty() { Vec::new() } else { world.settle(lua, true)? };
+        if host {
+            self.take_replies(&input.replies)?;
+        }
+        input.chat.iter().try_for_each(|(player, text)| self.screen(*player, text))?;
         for call in &input.calls {
             self.rpc(call.player, &call.name, &call.args)?;
         }
@@ -118,7 +125,26 @@ impl Sim {
             return Ok(());
         };
         let args = self.world.bridge.to_lua(self.vm.lua(), &args, &self.schema.rpcs[name].args)?;
-        self.call(&self.rules.rpcs.get(name).cloned(), (player, args));
+        self.call(&self.rules.hooks.rpcs.get(name).cloned(), (player, args));
+        Ok(())
+    }
+
+    /// A hook that fails lets nothing through.
+    fn screen(&self, id: PlayerId, text: &str) -> mlua::Result<()> {
+        let (Some(hook), Some(player)) = (&self.rules.hooks.chat, self.player(id)?) else {
+            return Ok(());
+        };
+        let (lua, what) = (self.vm.lua(), "what rules.chat.run returned");
+        let shown = self.vm.guard.handle(lua, hook, || {
+            let shown: mlua::Value = hook.call((self.world.game(), player, text))?;
+            if shown == mlua::Value::Boolean(false) {
+                return Ok(None);
+            }
+            let Some(shown) = arg::<Option<Arc<str>>>(lua, shown, what)? else { return Ok(None) };
+            check_line(&shown, limits::CHAT).or_else(|cause| fail(format!("{what}: {cause}")))?;
+            Ok(Some((id, shown.to_string())))
+        });
+        self.world.chat.borrow_mut().extend(shown.flatten());
         Ok(())
     }
 
@@ -142,7 +168,7 @@ impl Sim {
         let due = world.ledger.borrow().timers.due_by(world.state.borrow().time);
         for id in due {
             let Some((name, args)) = world.ledger.borrow_mut().timers.cancel(id) else { continue };
-            match timer_handler(&self.rules.table, &name) {
+            match named_handler(self.vm.lua(), &self.rules.table, &name) {
                 Ok(handler) => {
                     self.call(&Some(handler), world.bridge.to_lua(self.vm.lua(), &args, &[])?)
                 }

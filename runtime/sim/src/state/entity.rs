@@ -124,6 +124,14 @@ impl Motion {
     }
 }
 
+impl Traits {
+    /// Whether a script could have made them. Those from another machine must be asked.
+    pub fn is_sound(&self) -> bool {
+        let mut texts = [&self.label, &self.model, &self.animation].into_iter().flatten();
+        self.scale.is_finite() && texts.all(|text| text.len() <= crate::limits::NAME)
+    }
+}
+
 impl Default for Traits {
     fn default() -> Self {
         Self {

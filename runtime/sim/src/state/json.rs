@@ -1,5 +1,6 @@
 //! A state as JSON, for `--state-every` and the inspector.
 
+use kumpu_saved::json_number as number;
 use serde_json::{Value as Json, json};
 
 use crate::{Entity, Kind, Player, PlayerId, State, Type, Value, rotation_to_lua};
@@ -78,11 +79,6 @@ fn typed(ty: &Type, value: &Value) -> Json {
     }
 }
 
-fn number(number: f64) -> Json {
-    let whole = number as i64;
-    if whole as f64 == number && whole != i64::MAX { whole.into() } else { number.into() }
-}
-
-fn vector(vector: glamx::Vec3) -> Json {
+pub(crate) fn vector(vector: glamx::Vec3) -> Json {
     vector.to_array().into_iter().map(|part| number(part.into())).collect()
 }

@@ -116,6 +116,12 @@ impl World {
         Ok(behaviour)
     }
 
+    /// Whether no behaviour that has been loaded declares a hidden field.
+    pub fn are_behaviours_public(&self) -> bool {
+        let is_public = |it: &Behaviour| it.props.is_public() && it.state.is_public();
+        self.behaviours.loaded.borrow().values().all(|loaded| is_public(&loaded.behaviour))
+    }
+
     /// The handler that an entity has here and now, if any.
     pub fn handler(&self, id: EntityId, handler: Handler) -> Option<Function> {
         let state = self.state.borrow();

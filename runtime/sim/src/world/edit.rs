@@ -31,13 +31,13 @@ impl World {
             let behaviour = self.behaviour(lua, &old.path)?;
             let attic = &mut self.ledger.borrow_mut().attic;
             let props = attic.migrate(
-                &format!("props {}", entity.id.0),
+                format_args!("props {}", entity.id.0),
                 &old.props,
                 &props,
                 &behaviour.props,
             );
             let state = attic.migrate(
-                &format!("state {}", entity.id.0),
+                format_args!("state {}", entity.id.0),
                 &old.state,
                 &state,
                 &behaviour.state,

@@ -99,7 +99,8 @@ impl World {
                 limits::ENTITIES
             ));
         }
-        let Some(end) = first.checked_add(plans.len() as u32) else {
+        let last_id = if self.predicting.get() { u32::MAX } else { crate::PREDICTED_IDS };
+        let Some(end) = first.checked_add(plans.len() as u32).filter(|&end| end <= last_id) else {
             return fail("this match has used up its entity ids");
         };
         let build = |(plan, id)| self.build(lua, plan, EntityId(id), cast);

@@ -5,8 +5,6 @@ use std::sync::Arc;
 
 use crate::{Value, limits};
 
-/// Bytes in the arguments of all timers that wait.
-const MAX_WEIGHT: usize = 16 << 20;
 /// Sums of ticks fall a rounding error short of a round number of seconds.
 const EARLY: f64 = 1e-6;
 
@@ -15,13 +13,13 @@ pub(crate) struct Timers {
     /// By the bits of the time that they are due, which sort as the times do, and then by id.
     waiting: BTreeMap<(u64, u64), (Arc<str>, Vec<Value>)>,
     due: BTreeMap<u64, u64>,
-    last_id: u64,
+    pub last_id: u64,
     weight: usize,
 }
 
 impl Timers {
     pub fn add(&mut self, due: f64, handler: Arc<str>, args: Vec<Value>) -> Result<u64, String> {
-        if self.due.len() >= limits::TIMERS || self.weight > MAX_WEIGHT {
+        if self.due.len() >= limits::TIMERS || self.weight > limits::WAITING_BYTES {
             return Err(format!(
                 "game:after: over the limit of {} timers or 16 MiB of arguments",
                 limits::TIMERS
@@ -38,6 +36,12 @@ impl Timers {
         let timer = self.waiting.remove(&(self.due.remove(&id)?, id))?;
         self.weight -= timer.1.iter().map(Value::weight).sum::<usize>();
         Some(timer)
+    }
+
+    /// The id, time, handler and arguments of each.
+    pub fn iter(&self) -> impl Iterator<Item = (u64, f64, &Arc<str>, &[Value])> {
+        let timers = self.waiting.iter();
+        timers.map(|(&(due, id), (handler, args))| (id, f64::from_bits(due), handler, &args[..]))
     }
 
     pub fn due_by(&self, time: f64) -> Vec<u64> {

@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 use crate::game::{Folder, Game, rules};
 
 /// Uses all that a checkpoint must hold: a pile of bodies, a character, timers, dice and behaviours.
-fn busy() -> Folder {
+pub fn busy() -> Folder {
     let source = "
         rules.state = { rolls = kumpu.list(0), hits = 0, hero = kumpu.entity() }
         function rules.start(game)

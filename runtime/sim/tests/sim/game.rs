@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, mem, sync::Arc};
 
 use kumpu_level::Level;
 use kumpu_pack::{Bake, Files, Problem, RULES, Version};
+use kumpu_sim::saved::{Memory, Op, Owner};
 use kumpu_sim::{
     Call, Entity, Event, Observer, Options, Output, PlayerId, Sight, Sim, TickInput, Value, Who,
 };
@@ -71,7 +72,8 @@ impl Folder {
         sim.start([7; 32]);
         let (prints, errors, events) = Default::default();
         let next = TickInput { seated: vec![who(1), who(2)], ..TickInput::default() };
-        Game { sim, folder: self, next, prints, errors, events }
+        let (store, asks) = Default::default();
+        Game { sim, folder: self, next, prints, errors, events, store, asks }
     }
 }
 
@@ -88,6 +90,9 @@ pub struct Game {
     pub prints: Vec<String>,
     pub errors: Vec<Problem>,
     pub events: Vec<Event>,
+    /// It answers each ask in time for the next tick.
+    pub store: Memory,
+    pub asks: Vec<Op<PlayerId>>,
 }
 
 impl Game {
@@ -95,15 +100,25 @@ impl Game {
     pub fn endure(&mut self, ticks: u32) -> &mut Self {
         for _ in 0..ticks {
             self.sim.step(&mem::take(&mut self.next));
-            self.events.extend(self.sim.take_events());
-            for output in self.sim.take_output() {
-                match output {
-                    Output::Print { text, .. } => self.prints.push(text.replace('\t', " ")),
-                    Output::Error(problem) => self.errors.push(problem),
-                }
-            }
+            self.collect();
         }
         self
+    }
+
+    /// Takes all that a tick has left.
+    pub fn collect(&mut self) {
+        self.events.extend(self.sim.take_events());
+        for ask in self.sim.take_asks() {
+            self.asks.push(ask.op.clone());
+            let owner = |id: PlayerId| Ok(Owner { key: id.0.to_string(), name: who(id.0).name });
+            self.next.replies.push(self.store.answer(ask.rename(owner).unwrap()));
+        }
+        for output in self.sim.take_output() {
+            match output {
+                Output::Print { text, .. } => self.prints.push(text.replace('\t', " ")),
+                Output::Error(problem) => self.errors.push(problem),
+            }
+        }
     }
 
     #[track_caller]

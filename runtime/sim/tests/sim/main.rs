@@ -2,18 +2,21 @@
 
 mod bad_writes;
 mod calls;
+mod chat;
 mod checkpoints;
 mod declarations;
 mod game;
 mod levels;
 mod life_cycle;
 mod locals;
+mod migration;
 mod misuse;
 mod observers;
 mod prediction;
 mod reloads;
 mod route;
 mod sandbox;
+mod saved;
 mod scene_edits;
 mod scenes;
 mod suites;

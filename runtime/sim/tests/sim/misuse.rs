@@ -5,7 +5,7 @@ fn a_misused_call_says_where_what_was_expected_and_what_came() {
     for (statement, words) in [
         ("game.spawn({})", "call it with a colon: game:spawn"),
         ("game:spwan({})", "game has no 'spwan'. Did you mean 'spawn'?"),
-        ("game:call('x')", "game has no 'call'"),
+        ("game:call('x')", "only a view or a bot can call game:call"),
         ("game:spawn()", "options: expected a table, got nil"),
         ("game:spawn({ postion = 1 })", "no option 'postion'. Did you mean 'position'?"),
         (
@@ -48,10 +48,7 @@ fn a_misused_call_says_where_what_was_expected_and_what_came() {
         ("local t = {} t.t = t game:emit('x', t)", "or hold themselves"),
         ("game.players[1].emit('x')", "call it with a colon"),
         ("game:after(1, print)", "handler: expected a string"),
-        (
-            "game:after(1, 'strat')",
-            "no function rules.strat for the timer to call. Did you mean 'start'?",
-        ),
+        ("game:after(1, 'strat')", "no function rules.strat to call. Did you mean 'start'?"),
         ("game:after(0 / 0, 'start')", "seconds: expected a finite number, got NaN"),
         ("game:restart('scenes/none.rgs')", "there is no file"),
         ("game:load('scripts/door.lua')", "is not a scene"),

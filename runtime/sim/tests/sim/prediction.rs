@@ -7,7 +7,7 @@ use crate::game::{Folder, Game, rules};
 const ME: PlayerId = PlayerId(2);
 
 /// A guest that has the host's state.
-fn guest_of(host: &Game) -> Sim {
+pub fn guest_of(host: &Game) -> Sim {
     let mut guest = host.folder.load().unwrap();
     roll_back(&mut guest, host);
     guest
@@ -20,7 +20,7 @@ fn roll_back(guest: &mut Sim, host: &Game) {
     guest.roll_back(state, |_| true);
 }
 
-fn predict(guest: &mut Sim, again: bool) -> String {
+pub fn predict(guest: &mut Sim, again: bool) -> String {
     guest.predict(vec![(ME, guest.schema().input.default.clone())], again);
     let text = |output| match output {
         Output::Print { text, .. } => text.replace('\t', " "),
