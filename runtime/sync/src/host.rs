@@ -5,7 +5,9 @@ mod budget;
 mod feed;
 pub(crate) mod files;
 mod guests;
+mod knowledge;
 mod known;
+mod nearby;
 mod reload;
 mod rewind;
 mod seats;
@@ -261,7 +263,7 @@ impl Peer for Host {
         due.into_iter().flatten().fold(self.now + IDLE, Duration::min)
     }
 
-    fn poll_transmit(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
+    fn poll_transmit(&mut self) -> Option<(SocketAddr, kumpu_net::Bytes)> {
         self.endpoint.poll_transmit()
     }
 

@@ -3,8 +3,10 @@
 mod bits;
 mod header;
 mod input;
+mod lease;
 mod message;
 mod motion;
+mod received;
 mod sample;
 mod snapshot;
 mod value;
@@ -14,6 +16,7 @@ pub(crate) use header::{Head, Header};
 pub(crate) use input::{Entry, MAX_SEATS, Report, Stamp};
 pub(crate) use message::{Change, Chunk, Packed, Release, ToGuest, ToHost, WireEvent};
 pub(crate) use motion::fall;
+pub(crate) use received::{Derived, Point, Received, Samples};
 pub(crate) use sample::{Cold, Flags, MatchInfo, Placement, Sample};
 pub(crate) use snapshot::{Ages, Delta, Key, Memo, Objects, Update};
 pub use value::{read_value, write_value};

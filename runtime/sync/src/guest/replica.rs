@@ -1,32 +1,18 @@
 //! The match as the host has sent it.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use kumpu_sim::{Entity, EntityId, Player, Sim, State, Tick, Traits, Value, Who, limits};
+use kumpu_sim::{Entity, EntityId, Motion, Player, Sim, State, Tick, Traits, Value, Who};
 
 use super::track::Track;
 use crate::lane::decode;
-use crate::wire::{
-    Cold, Epoch, Flags, Header, Key, Malformed, MatchInfo, Objects, Reader, Sample, Update,
-};
+use crate::wire::{Cold, Epoch, Flags, Key, MatchInfo, Received, Sample};
 
-/// A datagram that is this many ticks older than the newest is dropped. So what is gone need be
-/// remembered only that long, to keep a late datagram from bringing it back.
-const MAX_LATE: u64 = 600;
-const MAX_OBJECTS: usize = 4 * limits::ENTITIES;
-
-#[derive(Default)]
-pub struct Replica {
-    objects: BTreeMap<Key, Object>,
-    newest: Tick,
-    swept_at: Tick,
-}
+pub type Replica = Received<Motion, Object>;
 
 #[derive(Default)]
 pub struct Object {
-    pub track: Track,
     /// What its samples mean under the running version, and the one that this was made from.
     typed: Option<Typed>,
     made_from: Option<Rc<Cold>>,
@@ -43,51 +29,10 @@ impl Replica {
         self.objects.is_empty()
     }
 
-    /// Takes in a whole datagram or none of it.
-    pub fn receive(
-        &mut self,
-        payload: &[u8],
-        is_large: bool,
-    ) -> Result<(Header, Vec<Key>), Malformed> {
-        let input = &mut Reader::new(payload);
-        let header = Header::read(input)?;
-        if !is_large && header.tick.0 + MAX_LATE < self.newest.0 {
-            return Err(Malformed);
-        }
-        let (mut objects, mut updates) = (Objects::new(header.tick, header.fall), Vec::new());
-        let samples = |key| {
-            let object = self.objects.get(&key);
-            move |tick| object?.track.sample_at(tick)
-        };
-        while let Some(update) = objects.read(input, samples)? {
-            updates.push(update);
-            if self.objects.len() + updates.len() > MAX_OBJECTS {
-                return Err(Malformed);
-            }
-        }
-        let keys = updates.iter().filter(|_| is_large).map(|update| update.key).collect();
-        for Update { key, needs, sample } in updates {
-            let track = &mut self.objects.entry(key).or_default().track;
-            match sample {
-                Some(sample) => track.add(header.tick, header.epoch, sample, needs),
-                None => track.remove(header.tick),
-            }
-        }
-        self.newest = self.newest.max(header.tick);
-        if self.newest.0 > self.swept_at.0 + MAX_LATE / 4 {
-            self.swept_at = self.newest;
-            let is_recent = |tick: Tick| tick.0 + MAX_LATE >= self.swept_at.0;
-            self.objects.retain(|_, object| {
-                !object.track.is_empty() || object.track.gone_at.is_some_and(is_recent)
-            });
-        }
-        Ok((header, keys))
-    }
-
     /// Carries every object over to a new version by name, until the host says how it stands.
     pub fn switch(&mut self, old: &Sim, sim: &Sim) {
         let (was, is) = (old.schema(), sim.schema());
-        for object in self.objects.values_mut() {
+        for (_, object) in self.objects.values_mut() {
             object.made_from = None;
             object.typed = object.typed.take().and_then(|typed| match typed {
                 Typed::Match(info, fields) => {
@@ -115,9 +60,8 @@ impl Replica {
     /// The match at `tick` less its entities, which [`Replica::entities`] then gives.
     pub fn state(&mut self, sim: &Sim, epoch: Epoch, tick: Tick) -> State {
         let mut state = State::new(sim.schema());
-        for (&key, object) in self.objects.iter_mut().filter(|(_, object)| !object.track.is_empty())
-        {
-            if let Some(point) = object.track.newest_of(epoch)
+        for (&key, (track, object)) in self.objects.iter_mut().filter(|(_, it)| !it.0.is_empty()) {
+            if let Some(point) = track.newest_of(epoch)
                 && !object
                     .made_from
                     .as_ref()
@@ -147,19 +91,14 @@ impl Replica {
 
     /// By id.
     pub fn entities(&self) -> impl Iterator<Item = (&Entity, &Track)> {
-        self.objects.values().filter_map(|object| match &object.typed {
-            Some(Typed::Entity(entity)) if !object.track.is_empty() => {
-                Some((entity, &object.track))
-            }
+        self.objects.values().filter_map(|(track, object)| match &object.typed {
+            Some(Typed::Entity(entity)) if !track.is_empty() => Some((entity, track)),
             _ => None,
         })
     }
 
     pub fn track(&self, id: EntityId) -> Option<&Track> {
-        self.objects
-            .get(&Key::Entity(id))
-            .map(|object| &object.track)
-            .filter(|track| !track.is_empty())
+        self.objects.get(&Key::Entity(id)).map(|(track, _)| track).filter(|track| !track.is_empty())
     }
 
     /// The whole match as last sent.
@@ -174,7 +113,7 @@ impl Replica {
     }
 }
 
-pub fn placed(entity: &Entity, (motion, flags): (kumpu_sim::Motion, Flags)) -> Entity {
+pub fn placed(entity: &Entity, (motion, flags): (Motion, Flags)) -> Entity {
     let mut entity = entity.at(motion);
     (entity.jumps, entity.grounded) = (flags.jumps(), flags.has(Flags::GROUNDED));
     entity

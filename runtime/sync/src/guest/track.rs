@@ -1,17 +1,10 @@
-//! The samples that a guest has of one object, and what lies between them.
+//! What lies between the samples that a guest has of one object.
 
-use std::collections::VecDeque;
-
-use kumpu_sim::{Motion, Tick, Vec3};
+use kumpu_sim::{Motion, Vec3};
 
 use crate::blend::blend;
-use crate::wire::{Epoch, Flags, Sample};
+use crate::wire::{Derived, Epoch, Flags, Placement, Point, Samples};
 
-/// Samples that are kept for interpolation, and beyond what baselines need for late datagrams.
-const KEPT: usize = 10;
-const SPARE: usize = 4;
-/// A host that never moves its baseline cannot make a track longer than this.
-const MAX_SAMPLES: usize = 1_024;
 /// Seconds that a body glides on through a gap.
 const MAX_GLIDE: f64 = 0.1;
 /// Metres by which a body must fall short of its course to have bounced.
@@ -19,19 +12,12 @@ const MIN_BOUNCE: f32 = 0.03;
 /// A falling body gets further than its last speed says.
 const OVERSHOOT: f32 = 1.25;
 
-#[derive(Default)]
-pub struct Track {
-    /// By tick.
-    samples: VecDeque<Point>,
-    /// When the object was last said to be gone. Samples up to then no longer count.
-    pub gone_at: Option<Tick>,
-}
+pub type Track = Samples<Motion>;
 
-pub struct Point {
-    pub tick: Tick,
-    pub epoch: Epoch,
-    pub sample: Sample,
-    motion: Motion,
+impl Derived for Motion {
+    fn of(placement: &Placement) -> Self {
+        placement.motion()
+    }
 }
 
 /// The moment to show.
@@ -44,45 +30,18 @@ pub struct Moment {
 }
 
 impl Track {
-    pub fn is_empty(&self) -> bool {
-        self.samples.is_empty()
-    }
-
-    pub fn sample_at(&self, tick: Tick) -> Option<&Sample> {
-        self.samples.iter().rev().find(|point| point.tick == tick).map(|point| &point.sample)
-    }
-
     /// The newest that was sent under this epoch's declarations.
-    pub fn newest_of(&self, epoch: Epoch) -> Option<&Point> {
-        self.samples.iter().rev().find(|point| point.epoch == epoch)
+    pub fn newest_of(&self, epoch: Epoch) -> Option<&Point<Motion>> {
+        self.points.iter().rev().find(|point| point.epoch == epoch)
     }
 
     pub fn flags(&self) -> Flags {
-        self.samples.back().map(|point| point.sample.flags).unwrap_or_default()
-    }
-
-    pub fn add(&mut self, tick: Tick, epoch: Epoch, sample: Sample, needs: Option<Tick>) {
-        let at = self.samples.iter().rposition(|point| point.tick <= tick).map_or(0, |at| at + 1);
-        if self.gone_at >= Some(tick) || (at > 0 && self.samples[at - 1].tick == tick) {
-            return;
-        }
-        self.samples.insert(at, Point { tick, epoch, motion: sample.placement.motion(), sample });
-        // The host's baseline only moves on, so it has no use for anything older.
-        while self.samples.len() > MAX_SAMPLES
-            || (self.samples.len() > KEPT && Some(self.samples[SPARE].tick) < needs)
-        {
-            self.samples.pop_front();
-        }
-    }
-
-    pub fn remove(&mut self, tick: Tick) {
-        self.gone_at = self.gone_at.max(Some(tick));
-        self.samples.retain(|point| point.tick > tick);
+        self.points.back().map(|point| point.sample.flags).unwrap_or_default()
     }
 
     /// As the host last sent it.
     pub fn newest(&self, tick_rate: f64) -> Motion {
-        self.samples
+        self.points
             .len()
             .checked_sub(1)
             .map(|last| self.motion_of(last, tick_rate))
@@ -91,21 +50,21 @@ impl Track {
 
     /// The sample that a coarse one gets its speed from, and how many such steps make a second.
     fn step_to(&self, at: usize, tick_rate: f64) -> Option<(&Motion, f32)> {
-        let (point, before) = (&self.samples[at], &self.samples[at.checked_sub(1)?]);
+        let (point, before) = (&self.points[at], &self.points[at.checked_sub(1)?]);
         let counts =
             before.leads_to(point) && !point.sample.flags.has(Flags::EXACT | Flags::RESTING);
         counts.then(|| (&before.motion, (tick_rate / (point.tick.0 - before.tick.0) as f64) as f32))
     }
 
     fn velocity_of(&self, at: usize, tick_rate: f64) -> Vec3 {
-        let motion = &self.samples[at].motion;
+        let motion = &self.points[at].motion;
         self.step_to(at, tick_rate)
             .map_or(motion.velocity, |(before, rate)| (motion.position - before.position) * rate)
     }
 
     fn motion_of(&self, at: usize, tick_rate: f64) -> Motion {
         let mut motion =
-            Motion { velocity: self.velocity_of(at, tick_rate), ..self.samples[at].motion };
+            Motion { velocity: self.velocity_of(at, tick_rate), ..self.points[at].motion };
         if let Some((before, rate)) =
             self.step_to(at, tick_rate).filter(|(before, _)| before.rotation != motion.rotation)
         {
@@ -122,17 +81,17 @@ impl Track {
         moment: Moment,
         obstacle: impl Fn(&Motion, Vec3) -> Option<(f32, Vec3)>,
     ) -> (Motion, Flags) {
-        let Some(from) = self.samples.iter().rposition(|point| point.tick.0 as f64 <= moment.tick)
+        let Some(from) = self.points.iter().rposition(|point| point.tick.0 as f64 <= moment.tick)
         else {
             return self
-                .samples
+                .points
                 .front()
                 .map(|first| (first.motion, first.sample.flags))
                 .unwrap_or_default();
         };
-        let point = &self.samples[from];
+        let point = &self.points[from];
         let (start, resting) = (point.tick.0 as f64, point.sample.flags.has(Flags::RESTING));
-        let motion = match self.samples.get(from + 1) {
+        let motion = match self.points.get(from + 1) {
             Some(next) if point.leads_to(next) => {
                 // A body at rest is not sent, so it set off only just before its next sample.
                 let end = next.tick.0 as f64;
@@ -185,9 +144,9 @@ fn by_way_of_bounce(
     })
 }
 
-impl Point {
+impl Point<Motion> {
     /// Whether the object travelled from here to there, with no teleport.
-    fn leads_to(&self, next: &Point) -> bool {
+    fn leads_to(&self, next: &Self) -> bool {
         self.sample.flags.jumps() == next.sample.flags.jumps()
     }
 }

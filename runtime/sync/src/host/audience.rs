@@ -1,12 +1,13 @@
 //! What one guest, or one seat at the host, may see, and what a guest should predict.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use kumpu_pack::Manifest;
 use kumpu_sim::{
     BodyKind, Entity, EntityId, Event, Motion, PlayerId, Source, State, Value, Vec3, Viewer,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::share::Item;
 use crate::wire::{Ages, Delta, Objects, Packed, WireEvent, Writer};
@@ -65,51 +66,65 @@ impl Facts {
 
 /// The bodies that each player sees from.
 #[derive(Default)]
-pub struct Foci(FxHashMap<PlayerId, Vec<Facts>>);
+pub struct Foci {
+    /// By owner, and then oldest first.
+    bodies: Vec<Facts>,
+    starts: FxHashMap<PlayerId, usize>,
+}
 
 impl Foci {
     pub fn of(state: &State) -> Self {
-        let mut foci = FxHashMap::<_, Vec<_>>::default();
-        for entity in state.entities.iter() {
-            if let Some(owner) = entity.traits.owner.filter(|_| !entity.is_static()) {
-                let own = foci.entry(owner).or_default();
-                own.extend((own.len() < MAX_FOCI).then(|| Facts::of(entity)));
-            }
-        }
-        Self(foci)
+        let owned = state.entities.iter().filter(|e| e.traits.owner.is_some() && !e.is_static());
+        let mut bodies: Vec<_> = owned.map(Facts::of).collect();
+        bodies.sort_by_key(|facts| facts.owner);
+        let mut starts = FxHashMap::with_capacity_and_hasher(state.players.len(), FxBuildHasher);
+        starts.extend(bodies.iter().enumerate().rev().filter_map(|(at, it)| Some((it.owner?, at))));
+        Self { bodies, starts }
+    }
+
+    fn of_player(&self, player: Option<PlayerId>) -> &[Facts] {
+        let start = player.and_then(|player| self.starts.get(&player));
+        let rest = start.map_or(&[][..], |&start| &self.bodies[start..]);
+        &rest[..rest.iter().take(MAX_FOCI).take_while(|facts| facts.owner == player).count()]
     }
 }
 
 pub struct Audience<'a> {
     pub state: &'a State,
     players: &'a [Option<PlayerId>],
-    foci: Vec<Facts>,
+    foci: Cow<'a, [Facts]>,
     view_distance: Option<f32>,
+    has_verdicts: bool,
 }
 
 impl<'a> Audience<'a> {
     pub fn new(
         state: &'a State,
-        foci: &Foci,
+        foci: &'a Foci,
         players: &'a [Option<PlayerId>],
         manifest: &Manifest,
     ) -> Self {
-        let foci = players.iter().flatten().filter_map(|player| foci.0.get(player)).flatten();
-        Self {
-            state,
-            players,
-            foci: foci.copied().collect(),
-            view_distance: manifest.view_distance,
-        }
+        let foci = match players {
+            [player] => foci.of_player(*player).into(),
+            _ => players.iter().flat_map(|&player| foci.of_player(player)).copied().collect(),
+        };
+        Self { foci, view_distance: manifest.view_distance, ..Self::of_all(state, players) }
     }
 
     /// For a state that holds only what these players may see.
     pub fn of_all(state: &'a State, players: &'a [Option<PlayerId>]) -> Self {
-        Self { state, players, foci: Vec::new(), view_distance: None }
+        let (foci, has_verdicts) = (Cow::default(), state.has_verdicts());
+        Self { state, players, foci, view_distance: None, has_verdicts }
     }
 
     pub fn sees_all(&self) -> bool {
-        self.view_distance.is_none() && !self.state.has_verdicts()
+        self.view_distance.is_none() && !self.has_verdicts
+    }
+
+    /// Where it sees from, if nothing but the distance from there decides what comes into view.
+    pub fn lookouts(&self) -> Option<&[Facts]> {
+        let by_distance = self.view_distance.is_some() && !self.has_verdicts;
+        Some(&*self.foci).filter(|foci| by_distance && !foci.is_empty())
     }
 
     #[inline]
@@ -120,14 +135,15 @@ impl<'a> Audience<'a> {
     /// The closest that any of the seats stands to the item's owner.
     #[inline]
     pub fn viewer(&self, item: &Item) -> Viewer {
-        if item.is_public {
-            return Viewer::Other;
+        if !item.has_team_secret {
+            return if self.owns(&item.facts) { Viewer::Owner } else { Viewer::Other };
         }
         let viewers = self.players.iter().map(|&me| self.state.viewer(me, item.facts.owner));
         viewers.min_by_key(|&viewer| viewer as u8).unwrap_or(Viewer::Other)
     }
 
     /// From the nearest of the seats' own bodies. Seats that have none are near to everything.
+    #[inline]
     pub fn distance(&self, facts: &Facts) -> f32 {
         let distances =
             self.foci.iter().map(|focus| focus.position.distance(facts.position) - facts.radius);
@@ -144,6 +160,9 @@ impl<'a> Audience<'a> {
             limit.is_none_or(|limit| self.distance(facts) <= limit * if did { SLACK } else { 1.0 })
         };
         let mut seats = self.players.iter().filter(|player| player.is_some());
+        if !self.has_verdicts {
+            return seats.next().is_some() && is_near();
+        }
         seats.any(|&player| self.state.verdict(player, facts.entity).unwrap_or_else(is_near))
     }
 

@@ -8,7 +8,9 @@ use kumpu_sim::Tick;
 
 use super::audience::Audience;
 use super::budget::Budget;
-use super::known::{Due, Knowledge, Known, Own};
+use super::knowledge::{Due, Knowledge, Survey};
+use super::known::{Known, Own};
+use super::nearby::Nearby;
 use super::share::Share;
 use crate::wire::{Ages, Header, Key, Memo, Objects, Stamp, Writer};
 
@@ -63,6 +65,7 @@ struct Room {
 pub struct Round<'a> {
     pub now: Duration,
     pub share: &'a Share,
+    pub nearby: &'a Nearby,
     pub memos: &'a mut Memos,
 }
 
@@ -71,22 +74,17 @@ pub struct Round<'a> {
 pub struct Memos {
     columns: [Vec<Memo>; 16],
     /// Room for one guest's objects, kept for the next.
-    order: Vec<Due>,
+    survey: Survey,
 }
 
 impl Memos {
-    const MAX_PLACES: usize = 4_096;
-
     #[inline]
     fn get(&mut self, Ages { age, gap }: Ages, place: usize) -> &mut Memo {
-        let (column, at) = (
-            &mut self.columns[((age + 5 * gap + age / 16) % 16) as usize],
-            place % Self::MAX_PLACES,
-        );
-        if column.len() <= at {
-            column.resize(at + 1, Memo::default());
+        let column = &mut self.columns[((age + 5 * gap + age / 16) % 16) as usize];
+        if column.len() <= place {
+            column.resize(place + 1, Memo::default());
         }
-        &mut column[at]
+        &mut column[place]
     }
 }
 
@@ -139,18 +137,15 @@ impl Feed {
         rtt: Duration,
         mut header: Header,
     ) -> Sent {
+        self.knowledge.follow(round.share, round.nearby, audience, &mut round.memos.survey);
         self.unanswered += 1;
         if self.unanswered > PATIENCE && !self.unanswered.is_multiple_of(8) {
             return Sent::default();
         }
         let first_tick = *self.first_tick.get_or_insert(header.tick);
-        let mut order = std::mem::take(&mut round.memos.order);
-        let essential = self.knowledge.survey(
-            round.share,
-            audience,
-            LOOK_AHEAD + rtt.as_secs_f32(),
-            &mut order,
-        );
+        let (look_ahead, survey) = (LOOK_AHEAD + rtt.as_secs_f32(), &mut round.memos.survey);
+        let essential = self.knowledge.survey(round.share, audience, look_ahead, survey);
+        let mut order = std::mem::take(&mut survey.due);
         let waiting = order.len();
         let chosen = self.choose(&mut order[essential..], round.share, audience);
         order.truncate(essential + chosen);
@@ -192,7 +187,7 @@ impl Feed {
             spent += datagram.len() + OVERHEAD;
             sent.datagrams.push(datagram);
         }
-        round.memos.order = order;
+        round.memos.survey.due = order;
         self.budget.spent(spent);
         self.capacity = (done < waiting).then(|| done.saturating_sub(essential) + 1);
         sent

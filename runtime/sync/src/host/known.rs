@@ -1,29 +1,17 @@
-//! What one guest has of each object, and so what it is due.
+//! What one guest has of one object.
 
 use std::rc::Rc;
 
 use kumpu_sim::Tick;
 
-use super::audience::{Audience, Role};
-use super::share::{Item, Share};
+use super::share::{Item, NOWHERE};
 use crate::wire::{Ages, Delta, Key, Sample};
-
-/// Bodies of others that a guest predicts at once.
-const MAX_PREDICTED: usize = 32;
-
-/// In the order of their keys.
-#[derive(Default)]
-pub struct Knowledge {
-    pub objects: Vec<Known>,
-    /// The revision of the share, while `objects` has just what that has.
-    matches: Option<u64>,
-}
 
 /// Every snapshot reads one for each guest and object, so it is kept small.
 pub struct Known {
     pub key: Key,
     /// Its place in the share, or [`NOWHERE`] once it is gone or out of view.
-    place: u32,
+    pub place: u32,
     /// Grows while it waits for room, faster the nearer it is.
     pub urgency: f32,
     /// When it last came into view or went out of it. Nothing from before that counts.
@@ -31,7 +19,9 @@ pub struct Known {
     /// The tick of the baseline, and how much older the sample before that is. 0 is none.
     pub acknowledged: Tick,
     gap: u8,
-    is_predicted: bool,
+    pub is_predicted: bool,
+    /// Whether the guest needs no more record of it.
+    pub is_spent: bool,
     /// Whether a sample that is too large for a datagram is on its way by the reliable lane.
     pub is_on_its_way: bool,
     /// Only for an object that has had a sample for this guest alone.
@@ -47,16 +37,11 @@ struct Special {
     since: Tick,
 }
 
-const NOWHERE: u32 = u32::MAX;
-
 /// A sample for this guest alone. None stands for the common one, which the share remembers.
 pub type Own = Option<Rc<Sample>>;
 
-/// An object to send: its place among the known, and its sample.
-pub type Due = (usize, Own);
-
 impl Known {
-    fn new(key: Key, place: u32, entered: Tick) -> Self {
+    pub fn new(key: Key, place: u32, entered: Tick) -> Self {
         let (urgency, acknowledged, gap, is_predicted, is_on_its_way, special) = Default::default();
         Self {
             key,
@@ -66,9 +51,20 @@ impl Known {
             acknowledged,
             gap,
             is_predicted,
+            is_spent: false,
             is_on_its_way,
             special,
         }
+    }
+
+    /// For an object that the guest had as it stood at `tick`.
+    pub fn as_of(key: Key, place: u32, tick: Tick) -> Self {
+        Self { acknowledged: tick, ..Self::new(key, place, Tick(0)) }
+    }
+
+    /// It has gone or left the view, which the guest is told until it has heard.
+    pub fn retire(&mut self, tick: Tick) {
+        *self = Self::new(self.key, NOWHERE, tick);
     }
 
     #[inline]
@@ -108,7 +104,7 @@ impl Known {
     }
 
     #[inline]
-    fn has(&self, item: &Item, own: Option<&Rc<Sample>>) -> bool {
+    pub fn has(&self, item: &Item, own: Option<&Rc<Sample>>) -> bool {
         let since =
             self.special.as_ref().map_or(self.entered, |special| special.since.max(self.entered));
         (own.is_some() || self.acknowledged >= item.changed_at)
@@ -144,88 +140,5 @@ impl Known {
         let base = if ages.age > 0 { find(ages.age, self.own(0)) } else { None };
         let prior = if ages.gap > 0 { find(ages.age + ages.gap, self.own(1)) } else { None };
         Some(Delta { sample: find(0, own)?, base, prior })
-    }
-}
-
-impl Knowledge {
-    pub fn between(&mut self, first: Key, last: Key) -> impl Iterator<Item = &mut Known> {
-        let start = self.objects.partition_point(|known| known.key < first);
-        self.objects[start..].iter_mut().take_while(move |known| known.key <= last)
-    }
-
-    /// Adds what has come into view, and marks what has left it until the guest has heard.
-    fn follow(&mut self, share: &Share, audience: &Audience) {
-        if audience.sees_all() && self.matches == Some(share.revision) {
-            return;
-        }
-        let tick = audience.state.beat();
-        let mut before = std::mem::take(&mut self.objects).into_iter().peekable();
-        self.objects.reserve(before.len());
-        let retire = |known: Known| match known.place() {
-            Some(_) => Some(Known::new(known.key, NOWHERE, tick)),
-            None => Some(known).filter(|known| known.acknowledged < known.entered),
-        };
-        for (item, place) in share.items.iter().zip(0..) {
-            while let Some(gone) = before.next_if(|known| known.key < item.key) {
-                self.objects.extend(retire(gone));
-            }
-            let known = before.next_if(|known| known.key == item.key);
-            let did = known.as_ref().is_some_and(|known| known.place().is_some());
-            self.objects.extend(match known {
-                known if !audience.sees(&item.facts, did) => known.and_then(retire),
-                Some(known) if did => Some(Known { place, ..known }),
-                _ => Some(Known::new(item.key, place, tick)),
-            });
-        }
-        self.objects.extend(before.filter_map(retire));
-        let is_all = audience.sees_all() && self.objects.len() == share.items.len();
-        self.matches = is_all.then_some(share.revision);
-    }
-
-    /// Fills `due`, and says how many come first: what prediction needs, fields, and what is gone.
-    pub fn survey(
-        &mut self,
-        share: &Share,
-        audience: &Audience,
-        look_ahead: f32,
-        due: &mut Vec<Due>,
-    ) -> usize {
-        self.follow(share, audience);
-        let (mut own, mut fields, mut neighbours) = (Vec::new(), Vec::new(), 0);
-        due.clear();
-        for (at, known) in self.objects.iter_mut().enumerate() {
-            let Some(item) = known.place().map(|place| &share.items[place]) else {
-                fields.push((at, None));
-                continue;
-            };
-            let is_own = audience.owns(&item.facts);
-            let is_predicted = match item.facts.role {
-                Role::Dynamic if !is_own => {
-                    let near = neighbours < MAX_PREDICTED
-                        && audience.may_touch(&item.facts, look_ahead, known.is_predicted);
-                    neighbours += usize::from(near);
-                    near
-                }
-                Role::Fields | Role::Fixed => false,
-                role => is_own || role == Role::Predicted,
-            };
-            if known.is_predicted != is_predicted {
-                known.is_predicted = is_predicted;
-            }
-            let is_common = item.is_common() && !known.is_predicted;
-            let sample =
-                (!is_common).then(|| item.sample(audience.viewer(item), known.is_predicted));
-            if known.is_on_its_way || known.has(item, sample) {
-                continue;
-            }
-            match item.facts.role {
-                _ if known.is_predicted || is_own => own.push((at, sample.cloned())),
-                Role::Fields => fields.push((at, sample.cloned())),
-                _ => due.push((at, sample.cloned())),
-            }
-        }
-        let essential = own.len() + fields.len();
-        due.splice(..0, own.into_iter().chain(fields));
-        essential
     }
 }

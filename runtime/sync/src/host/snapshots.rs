@@ -7,6 +7,7 @@ use kumpu_sim::{PlayerId, State};
 use super::Host;
 use super::audience::Audience;
 use super::feed::Round;
+use super::nearby::Nearby;
 use crate::wire::{Head, Header, ToGuest, fall};
 
 impl Host {
@@ -14,7 +15,8 @@ impl Host {
         let (began, manifest) = (Instant::now(), self.sim.version().manifest());
         self.share.refresh(state);
         self.share.warm(state.beat());
-        let mut round = Round { now, share: &self.share, memos: &mut self.memos };
+        let nearby = &Nearby::of(&self.share, manifest.view_distance);
+        let mut round = Round { now, share: &self.share, nearby, memos: &mut self.memos };
         let (mut outgoing, fall) = (Vec::new(), fall(manifest.tick_rate));
         for (&id, remote) in self.remotes.iter_mut().filter(|(_, remote)| remote.is_seated()) {
             let taken = |player: &Option<PlayerId>| {

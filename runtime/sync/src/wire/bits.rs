@@ -1,5 +1,8 @@
 //! Bits in and out, lowest first, and whole numbers in as few as suit their size.
 
+/// What one message may come to, in the measure of `Value::weight`. An object's fields count twice.
+const MAX_WEIGHT: usize = 72 << 20;
+
 /// A message that no Kumpu would send.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Malformed;
@@ -113,11 +116,18 @@ impl Writer {
 pub struct Reader<'a> {
     bytes: &'a [u8],
     at: usize,
+    allowance: usize,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at: 0 }
+        Self { bytes, at: 0, allowance: MAX_WEIGHT }
+    }
+
+    /// Counts the weight of values that are made or looked through, which bounds a message's cost.
+    pub fn spend(&mut self, weight: usize) -> Result<(), Malformed> {
+        self.allowance = self.allowance.checked_sub(weight).ok_or(Malformed)?;
+        Ok(())
     }
 
     /// The next 56 bits or more, with zeros past the end.

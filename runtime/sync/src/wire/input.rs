@@ -9,6 +9,9 @@ use super::{Epoch, Malformed, Reader, Writer, read_value, write_value};
 
 /// Seats on one connection.
 pub const MAX_SEATS: usize = 64;
+/// The newest entries that are sent. An older one would come too late to be held for a tick, so it
+/// goes only if it has a pulse.
+const REPEATS: usize = 5;
 
 /// A clock, or the difference of two, in sixteenths of a tick. It wraps around.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,15 +55,29 @@ pub struct Report {
 }
 
 impl Report {
+    /// Notes that the datagram with this number has come.
+    pub fn note(&mut self, sequence: u16) {
+        match sequence.wrapping_sub(self.newest) as i16 {
+            newer @ 0.. => {
+                self.received = self.received.checked_shl(newer as u32).unwrap_or(0) | 1;
+                self.newest = sequence;
+            }
+            older => self.received |= 1u64.checked_shl(older.unsigned_abs().into()).unwrap_or(0),
+        }
+    }
+
     /// As few datagrams as give each seat its oldest entries.
-    pub fn write<'a, E: Iterator<Item = &'a Entry>>(
+    pub fn write<'a, E: ExactSizeIterator<Item = &'a Entry>>(
         &self,
         ty: &Type,
         seats: impl Iterator<Item = E>,
     ) -> Vec<Vec<u8>> {
         let (mut datagrams, mut out) = (Vec::new(), self.begin());
         for (seat, entries) in seats.enumerate() {
-            let mut entries = entries.peekable();
+            let stale = entries.len().saturating_sub(REPEATS);
+            let counts =
+                |(at, entry): &(usize, &Entry)| *at >= stale || !entry.input.pulses.is_empty();
+            let mut entries = entries.enumerate().filter(counts).map(|(_, entry)| entry).peekable();
             if entries.peek().is_none() {
                 continue;
             }

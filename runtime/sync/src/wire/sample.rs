@@ -6,6 +6,8 @@ use std::sync::Arc;
 use kumpu_sim::{Motion, Quat, Tick, Value, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::lease::Lease;
+
 /// Steps in a metre, which leaves a position at most 1.94 mm off.
 pub(super) const PER_METRE: f32 = 448.0;
 /// Steps in a part of a quaternion, which leaves a rotation at most 0.59 degrees off.
@@ -25,6 +27,8 @@ pub struct Cold {
     pub blob: Rc<[u8]>,
     /// Declared fields, packed for one guest.
     pub data: Value,
+    /// Only on a guest.
+    pub lease: Option<Lease>,
 }
 
 #[derive(Serialize, Deserialize)]

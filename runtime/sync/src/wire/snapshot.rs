@@ -6,6 +6,7 @@ use std::rc::Rc;
 use kumpu_sim::{EntityId, PlayerId, Tick};
 use serde::{Deserialize, Serialize};
 
+use super::lease::Account;
 use super::motion::Course;
 use super::{Cold, Flags, Malformed, Reader, Sample, Writer, read_value, write_value};
 
@@ -58,7 +59,6 @@ pub struct Delta<'a> {
 pub struct Memo {
     bits: [u64; 2],
     tick: Tick,
-    id: u32,
     ages: [u8; 2],
     count: u8,
     parts: u8,
@@ -79,6 +79,8 @@ pub struct Objects {
     last: Label,
     /// The last object that had no baseline, which stands in as the baseline of the next.
     model: Sample,
+    /// What the fields that it reads count against, if not against this run alone.
+    pub account: Option<Account>,
 }
 
 /// What comes before an object. It is one bit when it is as the last one, but for the next id.
@@ -92,12 +94,23 @@ struct Label {
     gap: u64,
 }
 
+thread_local! {
+    /// Making a sample allocates, and every datagram starts from this one.
+    static NOTHING: Sample = Sample::default();
+}
+
 impl Objects {
     pub fn new(tick: Tick, fall: u32) -> Self {
-        Self { tick, fall, last: Label::default(), model: Sample::default() }
+        Self {
+            tick,
+            fall,
+            last: Label::default(),
+            model: NOTHING.with(Sample::clone),
+            account: None,
+        }
     }
 
-    /// Writes an object, unless that takes `out` past `limit` bytes. A `memo` is only for an entity
+    /// Writes an object, unless that takes `out` past `limit` bytes. A `memo` is only for an object
     /// whose `delta` is the same for every guest with these `ages`.
     #[inline(always)]
     pub fn write<'a>(
@@ -116,7 +129,7 @@ impl Objects {
         let (mark, ages) = (out.mark(), [age as u8, gap as u8]);
         let (mut label, mut model) = (Label { kind, parts: 0, id, age: age + 1, gap }, None);
         match memo.filter(|_| (1..256).contains(&age)) {
-            Some(memo) if memo.tick == self.tick && memo.id == id && memo.ages == ages => {
+            Some(memo) if memo.tick == self.tick && memo.ages == ages => {
                 label.parts = memo.parts;
                 label.write(out, &self.last);
                 out.repeat((
@@ -130,8 +143,7 @@ impl Objects {
                     (label.parts, written) = self.write_anew(out, label, &delta);
                     if let Some((memo, (bits, count))) = memo.zip(written) {
                         let (bits, tick) = ([bits as u64, (bits >> 64) as u64], self.tick);
-                        *memo =
-                            Memo { bits, tick, id, ages, count: count as u8, parts: label.parts };
+                        *memo = Memo { bits, tick, ages, count: count as u8, parts: label.parts };
                     }
                     model = Some(delta.sample).filter(|_| age == 0);
                 }
@@ -225,7 +237,10 @@ impl Objects {
                 if parts & BLOB != 0 { read_blob(input, &cold.blob)? } else { cold.blob.clone() };
             let data =
                 if parts & DATA != 0 { read_value(input, &cold.data)? } else { cold.data.clone() };
-            cold = Rc::new(Cold { blob, data });
+            let weight = blob.len() + data.weight();
+            input.spend(weight)?;
+            let lease = Some(self.account.get_or_insert_default().lease(weight)?);
+            cold = Rc::new(Cold { blob, data, lease });
         }
         let placement = Course::new(base, prior, age, gap, self.fall).read(input, parts, flags)?;
         let (sample, needs) =

@@ -149,6 +149,7 @@ fn read_items(input: &mut Reader, base: &[Value], depth: usize) -> Result<Vec<Va
         length = input.count(MAX_ITEMS)?;
         end = input.count(length.min(base.len()))?;
     }
+    input.spend(8 * length)?;
     let mut items = Vec::with_capacity(length.min(base.len() + 16));
     while items.len() < length - end {
         let same = items.len()..items.len() + input.count(length - end - items.len())?;
@@ -198,6 +199,7 @@ fn read_entries(
     while entries.len() <= MAX_ITEMS {
         let same;
         (same, base) = base.split_at(input.count(base.len())?);
+        input.spend(16 * (same.len() + 1))?;
         entries.extend_from_slice(same);
         match input.bits(2)? {
             END if entries.is_sorted_by(|a, b| a.0.key_order(&b.0).is_lt()) => return Ok(entries),

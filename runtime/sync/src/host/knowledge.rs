@@ -1,0 +1,184 @@
+//! Which objects one guest has in view, and which of them it is due.
+//!
+//! The work goes by what the guest has around it and by what has changed, never by the size of the
+//! match. A standing object that has no record here is one that the guest has just as it stands.
+
+use super::audience::{Audience, Role};
+use super::known::{Known, Own};
+use super::nearby::Nearby;
+use super::share::{NOWHERE, Share};
+use crate::wire::Key;
+
+/// Bodies of others that a guest predicts at once.
+const MAX_PREDICTED: usize = 32;
+/// Changes to fields that go ahead of the bodies. In a large room the rest take turns with those.
+const MAX_FIELDS: usize = 128;
+
+#[derive(Default)]
+pub struct Knowledge {
+    /// In the order of their keys.
+    pub objects: Vec<Known>,
+    /// Whether the guest saw everything at the last snapshot, if there was one.
+    saw_all: Option<bool>,
+    has_spent: bool,
+}
+
+/// An object to send: its place among the known, and its sample.
+pub type Due = (usize, Own);
+
+/// Room to work in, which all guests use in turn.
+#[derive(Default)]
+pub struct Survey {
+    pub due: Vec<Due>,
+    own: Vec<Due>,
+    fields: Vec<Due>,
+    newcomers: Vec<Known>,
+    /// For each place in the share, the last `visit` that found it in view.
+    marks: Vec<u64>,
+    visit: u64,
+}
+
+impl Knowledge {
+    pub fn between(&mut self, first: Key, last: Key) -> impl Iterator<Item = &mut Known> {
+        let start = self.objects.partition_point(|known| known.key < first);
+        self.objects[start..].iter_mut().take_while(move |known| known.key <= last)
+    }
+
+    /// Adds what has come into view, and retires what has left it. It must see every refresh of
+    /// the share, since it goes by the news.
+    pub fn follow(
+        &mut self,
+        share: &Share,
+        nearby: &Nearby,
+        audience: &Audience,
+        room: &mut Survey,
+    ) {
+        let (news, tick) = (&share.news, audience.state.beat());
+        let saw_all = self.saw_all.replace(audience.sees_all());
+        if std::mem::take(&mut self.has_spent) {
+            self.objects.retain(|known| !known.is_spent);
+        }
+        for known in self.objects.iter_mut().filter(|_| !news.places.is_empty()) {
+            match known.place().map(|place| news.places[place]) {
+                Some(NOWHERE) => known.retire(tick),
+                place => known.place = place.unwrap_or(NOWHERE),
+            }
+        }
+        for &(key, place) in news.stirred.iter().filter(|_| saw_all.is_some()) {
+            if self.find(key).is_err() {
+                room.newcomers.push(match place {
+                    NOWHERE => Known::new(key, place, tick),
+                    _ => Known::as_of(key, place, news.since),
+                });
+            }
+        }
+        self.admit(&mut room.newcomers);
+        let sees_the_same = audience.sees_all() && saw_all == Some(true);
+        if sees_the_same && news.arrived.is_empty() {
+            return;
+        }
+
+        room.visit += 1;
+        room.marks.resize(share.items.len(), 0);
+        for known in &mut self.objects {
+            match known.place() {
+                Some(at) if audience.sees(&share.items[at].facts, true) => {
+                    room.marks[at] = room.visit;
+                }
+                Some(_) => known.retire(tick),
+                None => {}
+            }
+        }
+        let mut offer = |place: u32| {
+            if std::mem::replace(&mut room.marks[place as usize], room.visit) != room.visit {
+                let item = &share.items[place as usize];
+                if audience.sees(&item.facts, false) {
+                    room.newcomers.push(Known::new(item.key, place, tick));
+                }
+            }
+        };
+        news.arrived.iter().copied().for_each(&mut offer);
+        match audience.lookouts().filter(|_| saw_all.is_some()) {
+            _ if sees_the_same => {}
+            Some(foci) => foci.iter().for_each(|focus| nearby.around(focus.position, &mut offer)),
+            None => (share.items.iter().zip(0..))
+                .filter(|(item, _)| saw_all.is_none() || !item.is_standing)
+                .for_each(|(_, place)| offer(place)),
+        }
+        self.admit(&mut room.newcomers);
+    }
+
+    fn find(&self, key: Key) -> Result<usize, usize> {
+        self.objects.binary_search_by_key(&key, |known| known.key)
+    }
+
+    /// One that is back before the guest has heard that it left takes the place of that word.
+    fn admit(&mut self, newcomers: &mut Vec<Known>) {
+        if newcomers.len() > 8 {
+            self.objects.splice(..0, newcomers.drain(..));
+            self.objects.sort_by_key(|known| known.key);
+            self.objects.dedup_by_key(|known| known.key);
+        }
+        for known in newcomers.drain(..) {
+            match self.find(known.key) {
+                Ok(at) => self.objects[at] = known,
+                Err(at) => self.objects.insert(at, known),
+            }
+        }
+    }
+
+    /// Fills `room.due`, and says how many come first: what prediction needs, fields, and what is
+    /// gone.
+    pub fn survey(
+        &mut self,
+        share: &Share,
+        audience: &Audience,
+        look_ahead: f32,
+        room: &mut Survey,
+    ) -> usize {
+        let (Survey { due, own, fields, .. }, mut neighbours) = (room, 0);
+        due.clear();
+        for (at, known) in self.objects.iter_mut().enumerate() {
+            let Some(item) = known.place().map(|place| &share.items[place]) else {
+                known.is_spent = known.acknowledged >= known.entered;
+                self.has_spent |= known.is_spent;
+                fields.extend((!known.is_spent).then_some((at, None)));
+                continue;
+            };
+            let is_own = audience.owns(&item.facts);
+            let is_predicted = match item.facts.role {
+                Role::Dynamic if !is_own => {
+                    let near = neighbours < MAX_PREDICTED
+                        && audience.may_touch(&item.facts, look_ahead, known.is_predicted);
+                    neighbours += usize::from(near);
+                    near
+                }
+                Role::Fields | Role::Fixed => false,
+                role => is_own || role == Role::Predicted,
+            };
+            // Memory that is only read need not be written back.
+            if known.is_predicted != is_predicted {
+                known.is_predicted = is_predicted;
+            }
+            let sample = item.special(audience, is_predicted);
+            if known.is_on_its_way {
+                continue;
+            }
+            if known.has(item, sample) {
+                if item.is_standing && !is_own {
+                    (known.is_spent, self.has_spent) = (true, true);
+                }
+                continue;
+            }
+            match item.facts.role {
+                _ if is_predicted || is_own => own.push((at, sample.cloned())),
+                Role::Fields if fields.len() < MAX_FIELDS => fields.push((at, sample.cloned())),
+                _ => due.push((at, sample.cloned())),
+            }
+        }
+        let essential = own.len() + fields.len();
+        own.append(fields);
+        due.splice(..0, own.drain(..));
+        essential
+    }
+}

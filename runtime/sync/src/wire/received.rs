@@ -1,0 +1,136 @@
+//! The samples that a guest has been sent, which later ones are coded against.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use kumpu_sim::{Tick, limits};
+
+use super::lease::Account;
+use super::{Epoch, Header, Key, Malformed, Objects, Placement, Reader, Sample, Update};
+
+/// A datagram that is this many ticks older than the newest is dropped. So what is gone need be
+/// remembered only that long, to keep a late datagram from bringing it back.
+const MAX_LATE: u64 = 600;
+const MAX_OBJECTS: usize = 4 * limits::ENTITIES;
+/// Samples that are kept for interpolation, and beyond what baselines need for late datagrams.
+const KEPT: usize = 10;
+const SPARE: usize = 4;
+/// A host that never moves its baseline cannot make a guest keep more than this, of one object and
+/// of all.
+const MAX_SAMPLES: usize = 1_024;
+const MAX_ALL_SAMPLES: usize = 32 * limits::ENTITIES;
+
+/// What is worked out once from each sample's placement, and kept with it.
+pub trait Derived {
+    fn of(placement: &Placement) -> Self;
+}
+
+impl Derived for () {
+    fn of(_: &Placement) {}
+}
+
+/// Each object's samples, and a `T` for the owner to keep beside them.
+#[derive(Default)]
+pub struct Received<M, T> {
+    pub objects: BTreeMap<Key, (Samples<M>, T)>,
+    count: usize,
+    account: Account,
+    newest: Tick,
+    swept_at: Tick,
+}
+
+#[derive(Default)]
+pub struct Samples<M> {
+    /// By tick.
+    pub points: VecDeque<Point<M>>,
+    /// Samples up to this tick no longer count: the object was gone, or they have been dropped.
+    floor: Option<Tick>,
+}
+
+pub struct Point<M> {
+    pub tick: Tick,
+    pub epoch: Epoch,
+    pub sample: Sample,
+    pub motion: M,
+}
+
+impl<M: Derived + Default, T: Default> Received<M, T> {
+    /// Takes in a whole datagram or none of it. For a large one, it gives the objects that it held.
+    pub fn receive(
+        &mut self,
+        payload: &[u8],
+        is_large: bool,
+    ) -> Result<(Header, Vec<Key>), Malformed> {
+        let input = &mut Reader::new(payload);
+        let header = Header::read(input)?;
+        if !is_large && header.tick.0 + MAX_LATE < self.newest.0 {
+            return Err(Malformed);
+        }
+        let mut objects = Objects::new(header.tick, header.fall);
+        objects.account = Some(self.account.clone());
+        let mut updates = Vec::with_capacity(payload.len().min(2_048) / 2);
+        let samples = |key| {
+            let object = self.objects.get(&key);
+            move |tick| object?.0.as_of(tick)
+        };
+        while let Some(update) = objects.read(input, samples)? {
+            updates.push(update);
+            if self.objects.len() + updates.len() > MAX_OBJECTS {
+                return Err(Malformed);
+            }
+        }
+        let keys = updates.iter().filter(|_| is_large).map(|update| update.key).collect();
+        let most = if self.count < MAX_ALL_SAMPLES { MAX_SAMPLES } else { KEPT };
+        for Update { key, needs, sample } in updates {
+            let (samples, _) = self.objects.entry(key).or_default();
+            self.count -= samples.points.len();
+            match sample {
+                Some(sample) => samples.add(&header, sample, needs, most),
+                None => samples.drop_until(header.tick),
+            }
+            self.count += samples.points.len();
+        }
+        self.newest = self.newest.max(header.tick);
+        if self.newest.0 > self.swept_at.0 + MAX_LATE / 4 {
+            self.swept_at = self.newest;
+            let is_recent = |tick: Tick| tick.0 + MAX_LATE >= self.swept_at.0;
+            self.objects.retain(|_, (it, _)| !it.is_empty() || it.floor.is_some_and(is_recent));
+        }
+        Ok((header, keys))
+    }
+}
+
+impl<M: Derived> Samples<M> {
+    pub fn is_empty(&self) -> bool {
+        self.points.is_empty()
+    }
+
+    /// The object as it stood at `tick`. It is not sent again while it stays the same.
+    fn as_of(&self, tick: Tick) -> Option<&Sample> {
+        self.points.iter().rev().find(|point| point.tick <= tick).map(|point| &point.sample)
+    }
+
+    fn add(&mut self, header: &Header, sample: Sample, needs: Option<Tick>, most: usize) {
+        let (&Header { tick, epoch, .. }, points) = (header, &mut self.points);
+        let at = points.iter().rposition(|point| point.tick <= tick).map_or(0, |at| at + 1);
+        if self.floor >= Some(tick) || (at > 0 && points[at - 1].tick == tick) {
+            return;
+        }
+        // Most of a large match never changes.
+        points.reserve_exact(usize::from(points.is_empty()));
+        points.insert(at, Point { tick, epoch, motion: M::of(&sample.placement), sample });
+        // The host's baseline only moves on, so it has no use for anything older.
+        while self.points.len() > most
+            || (self.points.len() > KEPT && Some(self.points[SPARE].tick) < needs)
+        {
+            self.drop_until(self.points[0].tick);
+        }
+    }
+
+    fn drop_until(&mut self, tick: Tick) {
+        self.floor = self.floor.max(Some(tick));
+        while self.points.pop_front_if(|point| point.tick <= tick).is_some() {}
+        if self.points.is_empty() {
+            self.points.shrink_to_fit();
+        }
+    }
+}
