@@ -11,6 +11,7 @@ use kumpu_sync::table::Table;
 use kumpu_sync::{Driver, Peer};
 
 use crate::support::*;
+use crate::table::figure;
 
 const SECONDS: usize = 20;
 
@@ -38,9 +39,10 @@ pub fn hill() -> Result<()> {
         ticks.push(ms(table.busy - std::mem::replace(&mut busy, table.busy)))
     });
     let [p50, p99] = [50, 99].map(|percent| percentile(&mut ticks, percent) * 1e3);
-    println!("King of the Hill with 8 bots, one of them a guest at 100 ms round trip");
-    println!("  host tick, with its 7 bots and sending: p50 {p50:.0} µs, p99 {p99:.0} µs");
-    println!("  to the guest {down} B/s, from it {up} B/s");
+    figure("King of the Hill, 8 bots: host tick p50", p50, "µs").show();
+    figure("King of the Hill, 8 bots: host tick p99", p99, "µs").show();
+    figure("King of the Hill, 8 bots: to a guest", down as f64 / 1e3, "kB/s").show();
+    figure("King of the Hill, 8 bots: from a guest", up as f64 / 1e3, "kB/s").show();
     ensure_sound(&table)
 }
 
@@ -94,13 +96,10 @@ pub fn prediction() -> Result<()> {
         ..Input::default()
     };
 
-    println!(
-        "Frames from an input to the first picture that shows it, at 60 frames a second, worst of 10"
-    );
     let alone = edited(&crowd, "COUNT, GRID, SIDE = 1000", "COUNT, GRID, SIDE = 0")?;
+    let mut worst = 0;
     for lag in [0, 100, 250, 500] {
-        let (mut table, mut worst) =
-            (running(&alone, Driver::Person, &[link(lag, 0.05)], 0, 3)?, 0);
+        let mut table = running(&alone, Driver::Person, &[link(lag, 0.05)], 0, 3)?;
         let position = |table: &mut Table| {
             let sight = table.guests[0].guest.sight(table.now)?;
             let state = sight.state.borrow();
@@ -116,7 +115,7 @@ pub fn prediction() -> Result<()> {
         for _ in 0..10 {
             let before = position(&mut table).context("the guest has no ball")?;
             table.guests[0].guest.input(steer(Vec3::Z));
-            let moves = |_: &usize| {
+            let moves = |_: &u32| {
                 table.run(FRAME);
                 position(&mut table).is_some_and(|at| at.z > before.z)
             };
@@ -124,8 +123,8 @@ pub fn prediction() -> Result<()> {
             table.guests[0].guest.input(Input::default());
             table.run(FRAME * 601 + FRAME / 7);
         }
-        println!("  {lag} ms round trip: {worst}");
-    }
+        }
+    figure("Input to screen, at 0 to 500 ms round trip, worst of 40", worst.into(), "frame").at_most(1.0);
 
     let mut table = running(&crowd, Driver::Person, &[link(200, 0.0)], 0, 3)?;
     let (mut frames, mut busy) = (Vec::new(), table.guests[0].busy);
@@ -137,9 +136,7 @@ pub fn prediction() -> Result<()> {
         frames.push(ms(began.elapsed() + place.busy - std::mem::replace(&mut busy, place.busy)));
     });
     let [p50, p99] = [50, 99].map(|percent| percentile(&mut frames, percent));
-    println!(
-        "A guest that steers a ball through crowd at 200 ms: decoding, replays and the picture's state"
-    );
-    println!("  p50 {p50:.2} ms, p99 {p99:.2} ms of a frame's 16.7 ms");
+    figure("A guest's work for a frame, steering through crowd at 200 ms: p50", p50, "ms").show();
+    figure("A guest's work for a frame, steering through crowd at 200 ms: p99", p99, "ms").show();
     ensure_sound(&table)
 }

@@ -10,6 +10,7 @@ use kumpu_sync::table::Table;
 use kumpu_sync::{Driver, Peer};
 
 use crate::support::*;
+use crate::table::figure;
 
 const SNAPSHOTS: usize = 300;
 
@@ -58,7 +59,6 @@ fn replay_to_peer<const N: usize>(
 }
 
 pub fn bandwidth() -> Result<()> {
-    println!("Bytes for a body in a snapshot, all UDP payload counted, at 100 ms round trip");
     for (name, target) in [("crowd", 1.9), ("cubes", 5.0)] {
         let version = game(&format!("benches/games/{name}"))?;
         let mut table = running(&version, Driver::Person, &[link(100, 0.0)], 0, 4)?;
@@ -76,12 +76,12 @@ pub fn bandwidth() -> Result<()> {
         let bytes = (after.bytes_sent - before.bytes_sent) as f64
             / (after.snapshots - before.snapshots) as f64
             / count as f64;
-        let [float, quantised] = replay_to_peer("colyseus", &film, ["float32", "quantised"])?;
-        println!(
-            "  {name}: {bytes:.2} (target {target}), at most {:.2} mm and {degrees:.2}° off. Colyseus {float:.1}, quantised {quantised:.1}: {:.1}× ours",
-            metres * 1e3,
-            quantised / bytes
-        );
+        let [quantised] = replay_to_peer("colyseus", &film, ["quantised"])?;
+        let what = |part: &str| format!("Bandwidth: {name}, {part}");
+        figure(&what("for a body in a snapshot"), bytes, "B").at_most(target);
+        figure(&what("the same"), bytes, "B").beats("quantised Colyseus", quantised, 4.0);
+        figure(&what("worst error of position"), f64::from(metres) * 1e3, "mm").at_most(2.0);
+        figure(&what("worst error of rotation"), degrees.into(), "°").at_most(0.6);
         ensure_sound(&table)?;
     }
 
@@ -90,10 +90,8 @@ pub fn bandwidth() -> Result<()> {
     let mut table = running(&asleep, Driver::Person, &[link(100, 0.0)], 0, 4)?;
     let before = table.host.stats().bytes_sent;
     table.run(Duration::from_secs(10));
-    println!(
-        "  crowd at rest: {} B/s (target under 2,000)",
-        (table.host.stats().bytes_sent - before) / 10
-    );
+    let rate = (table.host.stats().bytes_sent - before) / 10;
+    figure("At rest: crowd, to a guest", rate as f64, "B/s").at_most(2_000.0);
     Ok(())
 }
 
@@ -120,12 +118,7 @@ pub fn time() -> Result<()> {
     );
     let [p50, p99] = [50, 99].map(|percent| percentile(&mut times, percent));
     let [peer] = replay_to_peer("replicon", &film, ["snapshot_ms"])?;
-    println!(
-        "Host time for a snapshot of crowd to 32 guests at 20 to 200 ms, with acknowledgements, less sockets and encryption"
-    );
-    println!(
-        "  p50 {p50:.2} ms, p99 {p99:.2} ms. bevy_replicon {peer:.2} ms: {:.1}× ours (target 2×)",
-        peer / p50
-    );
+    figure("Replication time: crowd to 32 guests, p50", p50, "ms").beats("bevy_replicon", peer, 2.0);
+    figure("Replication time: crowd to 32 guests, p99", p99, "ms").show();
     ensure_sound(&table)
 }

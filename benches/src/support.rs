@@ -55,6 +55,10 @@ pub fn link(lag_ms: u64, loss: f32) -> Link {
     Link { lag: Duration::from_millis(lag_ms), loss, ..Link::default() }
 }
 
+pub fn seed() -> Result<u64> {
+    Ok(std::env::var("KUMPU_BENCH_SEED").map_or(Ok(1), |seed| seed.parse())?)
+}
+
 /// A match that has run for `warm_up` seconds with a guest on each link, and `bots` at the host.
 pub fn running(
     version: &Arc<Version>,
@@ -63,8 +67,7 @@ pub fn running(
     bots: usize,
     warm_up: u64,
 ) -> Result<Table> {
-    let seed = std::env::var("KUMPU_BENCH_SEED").map_or(Ok(1), |seed| seed.parse())?;
-    let mut table = Table::new(version.clone(), Default::default(), seat(driver), seed)?;
+    let mut table = Table::new(version.clone(), Default::default(), seat(driver), seed()?)?;
     (0..bots).for_each(|_| table.host.add_bot());
     for &link in links {
         table.join(seat(driver), link);
