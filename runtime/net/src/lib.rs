@@ -17,6 +17,7 @@ mod link;
 mod network;
 mod outbox;
 mod ration;
+pub mod relay;
 mod secret;
 mod wire;
 

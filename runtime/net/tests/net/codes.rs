@@ -2,7 +2,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use kumpu_net::{
     Network,
-    code::{Code, CodeError, Icon, PORTS},
+    code::{AnyCode, Code, CodeError, Icon, OnlineCode, PORTS, RoomCode},
 };
 use proptest::prelude::*;
 
@@ -10,6 +10,18 @@ use crate::{discovery::network, seeded};
 
 fn candidates(network: &Network, code: &Code) -> Vec<String> {
     network.candidates(code).iter().map(|address| address.ip().to_string()).collect()
+}
+
+fn any_code() -> impl Strategy<Value = AnyCode> {
+    prop_oneof![
+        (any::<u32>(), 0..=32u8, PORTS).prop_map(|(ip, prefix, port)| AnyCode::Local(Code::new(
+            ip.into(),
+            prefix,
+            port
+        ))),
+        any::<u32>().prop_map(|random| AnyCode::Room(RoomCode::new(random))),
+        any::<u64>().prop_map(|number| AnyCode::Online(OnlineCode::new(number))),
+    ]
 }
 
 proptest! {
@@ -26,8 +38,13 @@ proptest! {
     }
 
     #[test]
-    fn any_wrong_icon_and_any_swap_is_caught(ip: u32, prefix in 0..=32u8, port: u16) {
-        let right = Code::new(ip.into(), prefix, port).icons().to_vec();
+    fn each_kind_of_code_is_told_from_the_others(code in any_code()) {
+        prop_assert_eq!(code.to_string().parse(), Ok(code));
+    }
+
+    #[test]
+    fn any_wrong_icon_and_any_swap_is_caught(code in any_code()) {
+        let right = code.icons().to_vec();
         for place in 0..right.len() {
             let replaced = Icon::ALL.map(|icon| [&right[..place], &[icon], &right[place + 1..]].concat());
             let swapped = (0..place).map(|other| {
@@ -36,7 +53,7 @@ proptest! {
                 icons
             });
             for wrong in replaced.into_iter().chain(swapped).filter(|icons| *icons != right) {
-                prop_assert_eq!(Code::from_icons(&wrong), Err(CodeError::WrongIcon));
+                prop_assert_eq!(AnyCode::from_icons(&wrong), Err(CodeError::WrongIcon));
             }
         }
     }

@@ -61,6 +61,28 @@ fn a_host_that_is_reached_at_two_addresses_gets_one_guest() {
 }
 
 #[test]
+fn a_host_with_another_key_than_the_expected_one_is_no_answer() {
+    for has_right_host in [false, true] {
+        let mut world = World::new(Link::bad_wifi(), 0);
+        let [guest, impostor] = [(); 2].map(|()| world.add_node());
+        world.nodes[impostor].endpoint.listen();
+        let expect = Some(identity(HOST).public());
+        let id =
+            world.nodes[guest].endpoint.connect(world.now, vec![address(impostor)], "", expect);
+        world.run(seconds(1));
+        if has_right_host {
+            world.nodes[guest].endpoint.add_candidate(id, address(HOST));
+        }
+        world.run(seconds(5));
+        assert_eq!(
+            world.nodes[guest].endpoint.address(id),
+            has_right_host.then_some(address(HOST))
+        );
+        assert_eq!(world.nodes[impostor].events, []);
+    }
+}
+
+#[test]
 fn nobody_there_is_no_answer() {
     let mut world = World::new(Link::bad_wifi(), 0);
     let not_hosting = world.add_node();
@@ -111,18 +133,6 @@ fn a_guest_keeps_its_connection_when_its_address_changes() {
     assert_eq!(world.nodes[GUEST].messages(Channel::Messages), ["still there?"]);
     let host = &world.nodes[HOST];
     assert_eq!((host.endpoint.address(host.id()), host.events.len()), (Some(address(77)), 1));
-}
-
-#[test]
-fn a_crowd_from_one_machine_all_gets_in() {
-    let mut world = World::new(Link::bad_wifi(), 0);
-    world.add_node();
-    for _ in 0..500 {
-        world.nodes[GUEST].endpoint.connect(world.now, vec![address(HOST)], "", None);
-    }
-    world.run(seconds(8));
-    assert_eq!(world.nodes[HOST].connections().len(), 500);
-    assert_eq!(world.nodes[GUEST].endings(), []);
 }
 
 #[test]

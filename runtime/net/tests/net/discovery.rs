@@ -174,6 +174,24 @@ fn the_longest_names_fit_a_reply_and_stay_text() {
     assert_eq!((game, host), ("王".repeat(42), "[2J🙂".repeat(8)));
 }
 
+#[test]
+fn a_flood_of_questions_or_of_hosts_is_cut_short() {
+    let mut asker = Seeker::new(seekers_network());
+    asker.update(NOW);
+    let (_, question) = asker.poll_transmit().unwrap();
+    for (asked, answered) in [(199, 199), (201, 200), (2000, 200)] {
+        let mut host = host(1, 28_560);
+        (0..asked).for_each(|_| host.handle(NOW, at(SEEKER), &question));
+        assert_eq!(iter::from_fn(|| host.poll_transmit()).count(), answered);
+    }
+    for (hosts, listed) in [(255, 255), (257, 256), (2560, 256)] {
+        let mut seeker = Seeker::new(seekers_network());
+        (0..hosts)
+            .for_each(|id| announce(&mut host(id, 28_560), "192.168.1.37:1", &mut seeker, NOW));
+        assert_eq!(seeker.hosts().count(), listed);
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(1000))]
 

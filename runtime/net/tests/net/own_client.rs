@@ -1,7 +1,7 @@
 //! A guest written from docs/transport.md alone. It keeps that page true, and can say things that
 //! ours never would.
 
-use kumpu_net::{Channel, Closed, Event, Link};
+use kumpu_net::{Channel, Closed, Event, Link, MAX_DATAGRAM};
 use proptest::{collection::vec, prelude::*};
 use snow::{Builder, StatelessTransportState};
 
@@ -116,6 +116,25 @@ fn a_guest_that_breaks_the_protocol_loses_its_own_connection() {
         assert_eq!(client.world.nodes[HOST].endings(), [Closed::Misbehaved], "{what}");
         assert_eq!(client.hear(), [6], "{what}");
         client.assert_other_guest_is_served();
+    }
+}
+
+#[test]
+fn a_datagram_full_of_probes_gets_one_reply() {
+    let mut client = Client::connect();
+    client.world.log.clear();
+    client.say(&[3; 900]);
+    assert_eq!(client.world.sizes_sent_to(address(CLIENT)), [29]);
+}
+
+#[test]
+fn a_datagram_over_the_largest_size_is_dropped() {
+    for (size, arrives) in
+        [(MAX_DATAGRAM, true), (MAX_DATAGRAM + 1, false), (MAX_DATAGRAM * 10, false)]
+    {
+        let mut client = Client::connect();
+        client.say(&vec![0; size - 20]);
+        assert_eq!(client.world.nodes[HOST].payloads().len(), usize::from(arrives));
     }
 }
 

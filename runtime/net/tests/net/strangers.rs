@@ -75,6 +75,32 @@ fn a_forged_sender_gets_no_more_than_it_sent() {
 }
 
 #[test]
+fn forged_proofs_do_not_spoil_a_handshake() {
+    let mut world = World::new(Link { lag: millis(100), ..Link::default() }, 0);
+    world.dial(vec![address(HOST)]);
+    world.run(millis(110));
+    let proof = world.log.iter().find(|packet| packet.bytes[0] == 3).unwrap().bytes.clone();
+    for place in 3..proof.len() {
+        let mut forged = proof.clone();
+        forged[place] ^= 1;
+        assert_eq!(show_to_host(&mut world, GUEST, &forged), []);
+    }
+    world.run(millis(40));
+    assert_eq!(world.nodes[HOST].connections().len(), 1);
+}
+
+#[test]
+fn a_forged_retry_aims_a_guest_at_nobody() {
+    let mut world = World::new(Link::default(), 0);
+    world.dial(vec![address(78)]);
+    world.run(millis(1));
+    let retry = [&[5], &world.log[0].bytes[7..15], &[1; 8]].concat();
+    world.nodes[GUEST].endpoint.handle(world.now, address(STRANGER), &retry);
+    world.run(seconds(30));
+    assert_eq!(world.sizes_sent_to(address(STRANGER)), []);
+}
+
+#[test]
 fn a_flood_of_hellos_gets_few_handshakes_and_keeps_no_guest_out() {
     const WELCOME: usize = 107;
     let mut world = recorded();

@@ -39,7 +39,7 @@ pub fn address(node: usize) -> SocketAddr {
     ([10, 0, (node / 256) as u8, node as u8], 28_560).into()
 }
 
-fn secret(node: usize, seed: u64) -> [u8; 32] {
+pub fn secret(node: usize, seed: u64) -> [u8; 32] {
     blake3::hash(format!("{node} {seed}").as_bytes()).into()
 }
 
@@ -48,6 +48,11 @@ pub fn identity(node: usize) -> Identity {
 }
 
 impl Node {
+    pub fn new(node: usize, seed: u64) -> Self {
+        let endpoint = Endpoint::new(identity(node), secret(node, seed));
+        Self { endpoint, address: address(node), events: Vec::new() }
+    }
+
     /// Its latest connection.
     pub fn id(&self) -> ConnectionId {
         self.connections().pop().expect("a connection")
@@ -119,8 +124,7 @@ impl World {
 
     pub fn add_node(&mut self) -> usize {
         let node = self.nodes.len();
-        let endpoint = Endpoint::new(identity(node), secret(node, self.seed));
-        self.nodes.push(Node { endpoint, address: address(node), events: Vec::new() });
+        self.nodes.push(Node::new(node, self.seed));
         node
     }
 
