@@ -3,11 +3,13 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Axis, Body, Collider, Joint, Level, Node, NodeId, Pose, Prop, Shape, Vec3};
+use crate::{Axis, Behaviour, Body, Collider, Joint, Level, Node, NodeId, Pose, Prop, Shape, Vec3};
 
 const MAGIC: &[u8] = b"KLVL";
 const VERSION: u8 = 1;
 
+/// For the [`Level::weight`] of all the levels that a match has read.
+pub const MAX_WEIGHT: u64 = 1 << 30;
 const MAX_BYTES: usize = 64 << 20;
 const MAX_NODES: usize = 100_000;
 const MAX_COLLIDERS: usize = 100_000;
@@ -48,14 +50,29 @@ impl Level {
         Ok(level)
     }
 
+    /// About how many bytes it takes once its shapes are built.
+    pub fn weight(&self) -> u64 {
+        let props =
+            |of: &Behaviour| of.script.len() + of.props.iter().map(prop_weight).sum::<usize>();
+        let node = |node: &Node| {
+            512 + node.name.len() + node.tag.len() + node.behaviour.as_ref().map_or(0, props)
+        };
+        let colliders = self.colliders().map(|collider| 512 + 160 * collider.shape.geometry());
+        let all = self.nodes.iter().map(node).chain(colliders).chain([512 * self.joints.len()]);
+        all.map(|weight| weight as u64).sum()
+    }
+
+    fn colliders(&self) -> impl Iterator<Item = &Collider> {
+        self.nodes.iter().flat_map(|node| &node.body).flat_map(|body| &body.colliders)
+    }
+
     /// Whether the level is safe to simulate. The error names the node and the limit.
     pub fn check(&self) -> Checked {
         require(!self.nodes.is_empty(), "a level needs a root node")?;
         at_most(self.nodes.len(), MAX_NODES, "nodes")?;
         at_most(self.joints.len(), MAX_JOINTS, "joints")?;
-        let colliders = || self.nodes.iter().flat_map(|node| &node.body).flat_map(|b| &b.colliders);
-        at_most(colliders().count(), MAX_COLLIDERS, "colliders")?;
-        let geometry = colliders().map(|collider| collider.shape.geometry()).sum();
+        at_most(self.colliders().count(), MAX_COLLIDERS, "colliders")?;
+        let geometry = self.colliders().map(|collider| collider.shape.geometry()).sum();
         at_most(geometry, MAX_GEOMETRY, "triangles, heights and hull points in colliders")?;
         vector(self.gravity, "gravity")?;
 
@@ -193,6 +210,10 @@ impl Axis {
         within(motor.damping, 0.0, HEAVY, "the motor's damping")?;
         within(motor.max_force, 0.0, f32::MAX, "the motor's greatest force")
     }
+}
+
+fn prop_weight((name, prop): (&String, &Prop)) -> usize {
+    128 + name.len() + if let Prop::Text(text) = prop { text.len() } else { 0 }
 }
 
 /// 0 for points in one place, 1 for a line, 2 for a plane and 3 for a solid.

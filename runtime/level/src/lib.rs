@@ -7,6 +7,7 @@ mod format;
 
 use std::collections::BTreeMap;
 
+pub use format::MAX_WEIGHT;
 pub use glamx::{Pose3 as Pose, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 

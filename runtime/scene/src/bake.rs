@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use fyrox::resource::model::{Model, ModelResource};
 use kumpu_pack::{Bake, Files, Problem};
 
-use crate::validate::has_extension;
+use kumpu_vet::has_extension;
+
 use crate::{Converter, Library, library::settled};
 
 /// Bakes each scene once, until it or a file that it depends on changes.
@@ -52,12 +53,5 @@ pub fn wait_with_prefabs(
 ) -> Result<(), Problem> {
     library.wait(path, model)?;
     let catalog = library.catalog();
-    let outline = catalog.entries[path].outline.iter();
-    let mut prefabs: Vec<_> = outline.flat_map(|outline| &outline.instances).collect();
-    prefabs.sort();
-    prefabs.dedup();
-    prefabs.into_iter().try_for_each(|id| {
-        let path = &catalog.paths[id];
-        library.wait(path, &library.request::<Model>(path)?)
-    })
+    catalog.prefabs(path).try_for_each(|path| library.wait(path, &library.request::<Model>(path)?))
 }

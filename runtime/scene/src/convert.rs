@@ -8,6 +8,7 @@ mod terrain;
 use std::collections::HashMap;
 
 use fyrox::core::{algebra::Vector3, pool::Handle};
+use fyrox::scene::animation::absm::AnimationBlendingStateMachine;
 use fyrox::scene::base::PropertyValue;
 use fyrox::scene::collider::{Collider, InteractionGroups};
 use fyrox::scene::graph::{Graph, physics::CoefficientCombineRule};
@@ -229,6 +230,8 @@ fn unsupported(graph: &Graph, node: &Node) -> Option<&'static str> {
         "tile maps are not supported. Use meshes and prefabs"
     } else if node.cast::<NavigationalMesh>().is_some() {
         "a navigational mesh is not used: routes are found from the colliders"
+    } else if node.cast::<AnimationBlendingStateMachine>().is_some() {
+        "a state machine does not run. Set the entity's animation from a script"
     } else if node.is_camera() {
         "this camera is not used. Set game.camera in scripts/view.lua"
     } else if node.try_get_scripts::<LuaScript>().count() > 1 {

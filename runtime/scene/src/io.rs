@@ -9,7 +9,7 @@ use std::sync::Arc;
 use fyrox::asset::io::{ResourceIo, ResourceIoFuture as Later};
 use fyrox::core::{io::FileError, parking_lot::Mutex};
 
-use crate::catalog::Catalog;
+use kumpu_vet::Catalog;
 
 #[derive(Default)]
 pub struct GameIo(pub Mutex<Arc<Catalog>>);
@@ -21,7 +21,7 @@ impl GameIo {
 }
 
 /// Never fails, since Fyrox would panic. A path that leaves the game stops at its top.
-fn normal(path: &Path) -> String {
+pub fn normal(path: &Path) -> String {
     let mut parts = Vec::new();
     for component in path.components() {
         match component {
@@ -56,7 +56,7 @@ impl ResourceIo for GameIo {
     }
 
     fn exists_sync(&self, path: &Path) -> bool {
-        self.catalog().entries.contains_key(&normal(path))
+        self.catalog().id(&normal(path)).is_some()
     }
 
     fn exists<'a>(&'a self, path: &'a Path) -> Later<'a, bool> {

@@ -13,20 +13,24 @@ use fyrox::asset::{Resource, ResourceDataRef, TypedResourceData};
 use fyrox::core::futures::{FutureExt, executor::block_on};
 use fyrox::core::{Uuid, log::Log, reflect::GetField, task::TaskPool};
 use fyrox::engine::{Engine, EngineInitParams, GraphicsContextParams, error::EngineError};
-use fyrox::gui::{constructor::new_widget_constructor_container, font::loader::FontLoader};
-use fyrox::material::{loader::MaterialLoader, shader::loader::ShaderLoader};
+use fyrox::gui::constructor::new_widget_constructor_container;
+use fyrox::material::loader::MaterialLoader;
 use fyrox::resource::gltf::GltfLoader;
-use fyrox::resource::model::{Model, ModelResource, loader::ModelLoader};
+use fyrox::resource::model::{Model, ModelResource};
 use fyrox::resource::texture::{TextureImportOptions, loader::TextureLoader};
 use fyrox::scene::{Scene, mesh::surface::SurfaceDataLoader};
 use kumpu_pack::{Files, Problem, suggest};
 
-use crate::{catalog::Catalog, io::GameIo, sound::SoundLoader};
+use kumpu_vet::Catalog;
+
+use crate::loader::{Known, SceneLoader};
+use crate::{io::GameIo, sound::SoundLoader};
 
 /// Fyrox's resources over the files of one version of a game.
 pub struct Library {
     io: Arc<GameIo>,
     resources: ResourceManager,
+    known: Known,
 }
 
 impl Library {
@@ -48,13 +52,12 @@ impl Library {
         crate::register(&engine.serialization_context);
         resources.state().resource_registry.lock().status_flag().mark_as_loaded();
 
-        let library = Self { io, resources };
-        let mut loaders = geometry_loaders(&engine);
+        let library = Self { io, resources, known: Known::default() };
+        // Only for the kinds of file that have been checked.
+        let mut loaders = library.geometry_loaders(&engine);
         loaders.set(Guarded(texture_loader()));
         loaders.set(Guarded(SoundLoader));
         loaders.set(Guarded(MaterialLoader { resource_manager: library.resources.clone() }));
-        loaders.set(Guarded(ShaderLoader));
-        loaders.set(Guarded(FontLoader::new(library.resources.clone())));
         library.set_loaders(loaders);
         Ok((library, engine))
     }
@@ -64,7 +67,7 @@ impl Library {
         let (library, engine) =
             Self::with_engine(Default::default()).expect("an engine needs nothing until it draws");
         if only_geometry {
-            library.set_loaders(geometry_loaders(&engine));
+            library.set_loaders(library.geometry_loaders(&engine));
         }
         library
     }
@@ -78,14 +81,15 @@ impl Library {
 
         let mut state = self.resources.state();
         let stale: BTreeSet<_> = (changed.iter())
-            .flat_map(|path| [before.entries.get(path), catalog.entries.get(path)])
-            .filter_map(|entry| Some(entry?.id))
+            .flat_map(|path| [before.id(path), catalog.id(path)])
+            .flatten()
             .collect();
+        self.known.forget(&stale, |path| catalog.id(path).is_none());
         // Fyrox has no way to forget a resource that is in use, but it finds one only by its id.
         for resource in state.iter().filter(|resource| stale.contains(&resource.resource_uuid())) {
             resource.lock().uuid = Uuid::new_v4();
         }
-        let paths = catalog.paths.iter().map(|(id, path)| (*id, path.into())).collect();
+        let paths = catalog.paths().iter().map(|(id, path)| (*id, path.into())).collect();
         state.resource_registry.lock().modify().set_container(paths);
         *self.io.0.lock() = catalog;
         drop_retired(&mut state, &self.io.catalog());
@@ -95,10 +99,11 @@ impl Library {
     /// Starts to load a file. See [`loaded`] and [`wait`](Self::wait).
     pub fn request<T: TypedResourceData>(&self, path: &str) -> Result<Resource<T>, Problem> {
         let catalog = self.io.catalog();
-        catalog.verdict(path).unwrap_or_else(|| {
-            let hint = suggest(path, catalog.entries.keys().map(String::as_str));
-            Err(Problem::new(path, format!("there is no such file.{hint}")))
+        let id = catalog.id(path).ok_or_else(|| {
+            let hint = suggest(path, catalog.paths().values().map(String::as_str));
+            Problem::new(path, format!("there is no such file.{hint}"))
         })?;
+        catalog.verdict(path).transpose()?;
         let loaders = self.resources.state().loaders.clone();
         if !loaders.lock().is_extension_matches_type::<T>(Path::new(path)) {
             let kind = std::any::type_name::<T>().rsplit("::").next().unwrap_or_default();
@@ -107,7 +112,7 @@ impl Library {
                 format!("this kind of file cannot be used as a {kind}"),
             ));
         }
-        Ok(self.resources.state().request_uuid(catalog.entries[path].id).into())
+        Ok(self.resources.state().request_uuid(id).into())
     }
 
     /// Blocks until `resource` has loaded or failed to.
@@ -119,12 +124,28 @@ impl Library {
         block_on(resource.clone()).map(drop).map_err(|error| load_problem(path, &error))
     }
 
+    /// About how many bytes each copy of a scene or a model takes.
+    pub fn copy_weight(&self, path: &str) -> u64 {
+        self.catalog().copy_weight(path)
+    }
+
     pub(crate) fn catalog(&self) -> Arc<Catalog> {
         self.io.catalog()
     }
 
     pub(crate) fn resources(&self) -> &ResourceManager {
         &self.resources
+    }
+
+    fn geometry_loaders(&self, engine: &Engine) -> ResourceLoadersContainer {
+        let mut loaders = ResourceLoadersContainer::new();
+        loaders.set(Guarded(SceneLoader::new(engine, self.io.clone(), self.known.clone())));
+        loaders.set(Guarded(GltfLoader {
+            resource_manager: self.resources.clone(),
+            default_import_options: Default::default(),
+        }));
+        loaders.set(Guarded(SurfaceDataLoader {}));
+        loaders
     }
 
     fn set_loaders(&self, loaders: ResourceLoadersContainer) {
@@ -174,27 +195,11 @@ fn load_problem(path: &str, error: &LoadError) -> Problem {
 /// Every save leaves a whole scene behind, and only a running engine would drop it in time.
 fn drop_retired(state: &mut ResourceManagerState, catalog: &Catalog) {
     let current: Vec<_> = (state.iter())
-        .filter(|resource| catalog.paths.contains_key(&resource.resource_uuid()))
+        .filter(|resource| catalog.paths().contains_key(&resource.resource_uuid()))
         .cloned()
         .collect();
     state.destroy_unused_resources();
     drop(current);
-}
-
-fn geometry_loaders(engine: &Engine) -> ResourceLoadersContainer {
-    let mut loaders = ResourceLoadersContainer::new();
-    loaders.set(Guarded(ModelLoader {
-        resource_manager: engine.resource_manager.clone(),
-        serialization_context: engine.serialization_context.clone(),
-        dyn_type_constructors: engine.dyn_type_constructors.clone(),
-        default_import_options: Default::default(),
-    }));
-    loaders.set(Guarded(GltfLoader {
-        resource_manager: engine.resource_manager.clone(),
-        default_import_options: Default::default(),
-    }));
-    loaders.set(Guarded(SurfaceDataLoader {}));
-    loaders
 }
 
 /// A loader that panics would take a thread with it, and leave its resource loading for ever.
@@ -203,11 +208,6 @@ struct Guarded<L>(L);
 impl<L: ResourceLoader> ResourceLoader for Guarded<L> {
     fn extensions(&self) -> &[&str] {
         self.0.extensions()
-    }
-
-    /// `validate` does not cover FBX.
-    fn supports_extension(&self, extension: &str) -> bool {
-        self.0.supports_extension(extension) && !extension.eq_ignore_ascii_case("fbx")
     }
 
     fn data_type_uuid(&self) -> Uuid {

@@ -1,6 +1,6 @@
 //! Makes up for what Fyrox's glTF loader leaves undone, before a mesh is drawn.
 
-use fyrox::core::algebra::Vector3;
+use fyrox::core::{algebra::Vector3, math::TriangleDefinition};
 use fyrox::material::{Material, MaterialResourceBinding};
 use fyrox::scene::mesh::buffer::VertexAttributeUsage::{Normal, Tangent};
 use fyrox::scene::mesh::buffer::{VertexReadTrait, VertexWriteTrait};
@@ -9,7 +9,10 @@ use fyrox::scene::mesh::{Mesh, surface::SurfaceData};
 pub fn mend(mesh: &Mesh) {
     for surface in mesh.surfaces() {
         surface.material().state().data_ref().into_iter().for_each(filter_plainly);
-        surface.data_ref().state().data().into_iter().for_each(give_tangents);
+        if let Some(data) = surface.data_ref().state().data() {
+            drop_stray_triangles(data);
+            give_tangents(data);
+        }
     }
 }
 
@@ -20,6 +23,16 @@ fn filter_plainly(material: &Material) {
         if let Some(texture) = inside.state().data() {
             texture.set_anisotropy_level(1.0);
         }
+    }
+}
+
+/// The graphics driver would read past the end of the vertices.
+fn drop_stray_triangles(data: &mut SurfaceData) {
+    let count = data.vertex_buffer.vertex_count();
+    let is_sound = |triangle: &TriangleDefinition| triangle.0.iter().all(|&corner| corner < count);
+    if !data.geometry_buffer.iter().all(is_sound) {
+        let sound = data.geometry_buffer.iter().copied().filter(is_sound).collect();
+        data.geometry_buffer.set_triangles(sound);
     }
 }
 

@@ -8,7 +8,7 @@ use fyrox::graph::SceneGraphNode;
 use fyrox::resource::model::ModelResource;
 use fyrox::scene::base::BaseBuilder;
 use fyrox::scene::pivot::{Pivot, PivotBuilder};
-use fyrox::scene::sound::listener::Listener;
+use fyrox::scene::sound::{Sound, listener::Listener};
 use fyrox::scene::transform::TransformBuilder;
 use fyrox::scene::{graph::Graph, node::Node};
 use kumpu_level::{NodeId, Pose};
@@ -90,10 +90,22 @@ impl Parts {
 }
 
 /// Turns a node that would act on its own into a pivot, which still carries its children.
+/// A sound is kept within bounds.
 fn disarm(node: &mut Node) {
     let is_physics = node.is_rigid_body() || node.is_collider() || node.is_joint();
     let is_sense = node.is_camera() || node.cast::<Listener>().is_some();
-    if is_physics || is_sense || is_2d_physics(node) || is_ragdoll(node) {
+    if let Some(sound) = node.cast_mut::<Sound>() {
+        // A stranger's game does not get to be deafening, and the mixer panics past a sound's end.
+        let within = |value: f32, least, most| value.max(least).min(most);
+        sound.set_gain(within(sound.gain(), 0.0, 2.0));
+        sound.set_pitch(within(sound.pitch() as f32, 0.1, 10.0).into());
+        sound.set_panning(within(sound.panning(), -1.0, 1.0));
+        sound.set_spatial_blend(within(sound.spatial_blend(), 0.0, 1.0));
+        sound.set_radius(within(sound.radius(), 0.01, 1e6));
+        sound.set_max_distance(within(sound.max_distance(), sound.radius(), f32::MAX));
+        sound.set_rolloff_factor(within(sound.rolloff_factor(), 0.0, 1e3));
+        sound.set_playback_time(0.0);
+    } else if is_physics || is_sense || is_2d_physics(node) || is_ragdoll(node) {
         let mut pivot = Node::new(Pivot::default());
         pivot.set_base(node.base().clone());
         *node = pivot;

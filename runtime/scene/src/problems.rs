@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fyrox::asset::{collect_used_resources, manager::ResourceManager, untyped::UntypedResource};
-use fyrox::core::{futures::executor::block_on, pool::Handle, reflect::Reflect};
+use fyrox::core::{TypeUuidProvider, futures::executor::block_on, pool::Handle, reflect::Reflect};
 use fyrox::fxhash::FxHashSet;
 use fyrox::graph::SceneGraph;
 use fyrox::material::Material;
@@ -14,7 +14,7 @@ use kumpu_pack::{Files, Problem};
 
 use crate::bake::{scenes, wait_with_prefabs};
 use crate::entities::{enabled_nodes, entities};
-use crate::{Converter, Finding, Library, library::settled, settings};
+use crate::{Converter, Finding, Library, LuaScript, library::settled, settings};
 
 /// Everything in a game's scenes that would not work as it looks in the editor.
 pub fn problems(files: &Files) -> Vec<Problem> {
@@ -24,7 +24,7 @@ pub fn problems(files: &Files) -> Vec<Problem> {
     let mut library = Library::headless(false);
     library.switch(files);
     let mut converter = Converter::default();
-    let mut problems = library.catalog().problems.clone();
+    let mut problems = library.catalog().problems().to_vec();
     for path in scenes(files) {
         let found = scene_problems(&library, &mut converter, path);
         for problem in found.unwrap_or_else(|problem| vec![problem]) {
@@ -52,7 +52,7 @@ fn scene_problems(
     let graph = &data.get_scene().graph;
     let findings = converter.findings(graph, graph.get_root(), library.resources(), |_| Vec::new());
     let mut messages: Vec<_> = findings.iter().map(|finding| finding.describe(graph)).collect();
-    if library.catalog().entries[path].outline.iter().any(|outline| outline.foreign_scripts > 0) {
+    if library.catalog().scripts(path).iter().any(|kind| *kind != LuaScript::type_uuid()) {
         messages.push("a node has a Rust script, which does not run. Use a Lua behaviour.".into());
     }
     Ok(messages.into_iter().map(|message| Problem::new(path, message)).collect())

@@ -1,11 +1,13 @@
 //! Fyrox's files are a tree of named regions with named fields, written as text or as binary.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
-use fyrox::core::Uuid;
+use uuid::Uuid;
 
-const MAX_NESTING: usize = 64;
-const MAX_ITEMS: u64 = 4_000_000;
+use crate::limits::{NESTING, VALUES};
+
+/// The way to the list of a scene's nodes.
+pub const NODES: [&str; 4] = ["Scene", "Graph", "Pool", "Records"];
 /// Fyrox finds an item by searching its region from the start, so a region costs the square of its
 /// size. This much allows one list of about 30,000.
 const MAX_SEARCH: u64 = 1 << 30;
@@ -26,6 +28,8 @@ impl Fault {
 pub enum Value<'a> {
     /// An unsigned integer or a boolean.
     Whole(u64),
+    Real(f32),
+    Text(&'a str),
     /// Two `u32`.
     Pair([u64; 2]),
     /// With its offset in the file.
@@ -46,7 +50,9 @@ pub struct Field<'a> {
 
 pub struct Region<'a> {
     pub name: &'a str,
-    pub at: usize,
+    /// Where in the file it is, and its name.
+    pub span: Range<usize>,
+    pub name_at: usize,
     pub fields: Vec<Field<'a>>,
     pub children: Vec<Region<'a>>,
 }
@@ -59,6 +65,15 @@ impl<'a> Region<'a> {
 
     pub fn whole(&self, name: &str) -> Option<u64> {
         if let Value::Whole(whole) = self.field(name)? { Some(*whole) } else { None }
+    }
+
+    pub fn real(&self, name: &str) -> Option<f32> {
+        if let Value::Real(real) = self.field(name)? { Some(*real) } else { None }
+    }
+
+    /// How many items it says that it has, if it is a list. Some kinds are made up when missing.
+    pub fn length(&self) -> u64 {
+        self.whole("Length").max(self.whole("Count")).unwrap_or(0)
     }
 
     pub fn uuid(&self, name: &str) -> Option<Uuid> {
@@ -80,22 +95,28 @@ impl<'a> Region<'a> {
     }
 
     pub fn fault(&self, why: impl Into<String>) -> Fault {
-        Fault::new(self.at, why)
+        Fault::new(self.span.start, why)
     }
 }
 
+type TakeNode<'n> = &'n mut dyn FnMut(&Region) -> Result<(), Fault>;
+
 /// A place in a file, and what reading up to there would cost Fyrox.
-pub struct Cursor<'a> {
+pub struct Cursor<'a, 'n> {
     bytes: &'a [u8],
     pub at: usize,
+    /// The names of the regions that are open.
+    trail: Vec<&'a str>,
+    take_node: TakeNode<'n>,
     items: u64,
     search: u64,
 }
 
-impl<'a> Cursor<'a> {
-    /// Starts after the four bytes that name the format.
-    pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at: 4, items: 0, search: 0 }
+impl<'a, 'n> Cursor<'a, 'n> {
+    /// Starts after the four bytes that name the format. A scene's nodes go to `take_node` one by
+    /// one and not into the tree, which would be several times the size of the file.
+    pub fn new(bytes: &'a [u8], take_node: TakeNode<'n>) -> Self {
+        Self { bytes, at: 4, trail: Vec::new(), take_node, items: 0, search: 0 }
     }
 
     pub fn rest(&self) -> &'a [u8] {
@@ -118,25 +139,40 @@ impl<'a> Cursor<'a> {
 
     pub fn count(&mut self, items: u64) -> Result<(), Fault> {
         self.items = self.items.saturating_add(items);
-        if self.items > MAX_ITEMS {
-            let why = format!("it holds over {MAX_ITEMS} values. Use prefabs for what repeats");
+        if self.items > VALUES {
+            let why = format!("it holds over {VALUES} values. Use prefabs for what repeats");
             return Err(self.fault(why));
         }
         Ok(())
     }
 
-    pub fn open(&mut self, name: &'a str, nesting: usize) -> Result<Region<'a>, Fault> {
-        if nesting > MAX_NESTING {
-            return Err(self.fault(format!("its values nest over {MAX_NESTING} deep")));
+    pub fn open(
+        &mut self,
+        name: &'a str,
+        start: usize,
+        name_at: usize,
+    ) -> Result<Region<'a>, Fault> {
+        if self.trail.len() >= NESTING {
+            return Err(self.fault(format!("its values nest over {NESTING} deep")));
         }
         self.count(1)?;
-        Ok(Region { name, at: self.at, fields: Vec::new(), children: Vec::new() })
+        self.trail.push(name);
+        Ok(Region { name, span: start..start, name_at, fields: Vec::new(), children: Vec::new() })
     }
 
-    pub fn close(&mut self, region: Region<'a>) -> Result<Region<'a>, Fault> {
+    pub fn adopt(&mut self, parent: &mut Region<'a>, child: Region<'a>) -> Result<(), Fault> {
+        if self.trail[1..] == NODES {
+            return (self.take_node)(&child);
+        }
+        parent.children.push(child);
+        Ok(())
+    }
+
+    pub fn close(&mut self, mut region: Region<'a>) -> Result<Region<'a>, Fault> {
+        self.trail.pop();
+        region.span.end = self.at;
         let size = (region.fields.len() + region.children.len()) as u64;
-        // Some kinds of item are made up when they are missing, so a list costs what it claims.
-        let claimed = size.max(region.whole("Length").max(region.whole("Count")).unwrap_or(0));
+        let claimed = size.max(region.length());
         self.count(claimed - size).map_err(|fault| region.fault(fault.why))?;
         self.search += size * claimed;
         if self.search > MAX_SEARCH {

@@ -9,35 +9,51 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::tree::{Cursor, Fault, Field, Region, Value};
 
-pub fn read(bytes: &[u8]) -> Result<(u32, Region<'_>), Fault> {
-    let mut cursor = Cursor::new(bytes);
-    expect(&mut cursor, b':')?;
-    let version = number(&mut cursor, b';')?;
-    Ok((version, region(&mut cursor, 0)?))
+pub const MAGIC: &[u8] = b"FTAX";
+
+const ENDS_WORD: [bool; 256] = {
+    let (mut table, mut marks) = ([false; 256], b"[]{}<>:; \t\n\x0c\r".as_slice());
+    while let [mark, rest @ ..] = marks {
+        (table[*mark as usize], marks) = (true, rest);
+    }
+    table
+};
+
+pub fn version(cursor: &mut Cursor) -> Result<u32, Fault> {
+    expect(cursor, b':').and_then(|()| number(cursor, b';'))
 }
 
-fn region<'a>(cursor: &mut Cursor<'a>, nesting: usize) -> Result<Region<'a>, Fault> {
+/// A file that holds `region` and nothing else.
+pub fn wrap(region: &[u8]) -> Vec<u8> {
+    [MAGIC, format!(":{};Root[]{{", super::VERSION).as_bytes(), region, b"}"].concat()
+}
+
+pub fn region<'a>(cursor: &mut Cursor<'a, '_>) -> Result<Region<'a>, Fault> {
+    skip_space(cursor);
+    let start = cursor.at;
     let name = word(cursor, b'[')?;
-    let mut region = cursor.open(name, nesting)?;
+    let mut region = cursor.open(name, start, start)?;
     while !next_is(cursor, b']') {
         cursor.count(1)?;
         region.fields.push(Field { name: word(cursor, b'<')?, value: value(cursor)? });
     }
     expect(cursor, b'{')?;
     while !next_is(cursor, b'}') {
-        region.children.push(self::region(cursor, nesting + 1)?);
+        let child = self::region(cursor)?;
+        cursor.adopt(&mut region, child)?;
     }
     cursor.close(region)
 }
 
-fn value<'a>(cursor: &mut Cursor<'a>) -> Result<Value<'a>, Fault> {
+fn value<'a>(cursor: &mut Cursor<'a, '_>) -> Result<Value<'a>, Fault> {
     let kind = word(cursor, b':')?;
     let parts = match kind {
         "u8" | "u16" | "u32" | "u64" => return number(cursor, b'>').map(Value::Whole),
         "bool" => return number(cursor, b'>').map(|flag: bool| Value::Whole(flag.into())),
         "vec2u32" => return Ok(Value::Pair([number(cursor, b';')?, number(cursor, b'>')?])),
         "data" => return blob(cursor).map(|bytes| Value::Blob(bytes.into())),
-        "str" => return string(cursor).map(|()| Value::Other),
+        "str" => return string(cursor).map(Value::Text),
+        "f32" => return number(cursor, b'>').map(Value::Real),
         "podarray" => {
             let (kind, element) = (number(cursor, b';')?, number(cursor, b';')?);
             return Ok(Value::Array { kind, element, length: blob(cursor)?.len() });
@@ -45,10 +61,10 @@ fn value<'a>(cursor: &mut Cursor<'a>) -> Result<Value<'a>, Fault> {
         "uuid" => {
             skip_space(cursor);
             let at = cursor.at;
-            let uuid: fyrox::core::uuid::fmt::Hyphenated = number(cursor, b'>')?;
+            let uuid: uuid::fmt::Hyphenated = number(cursor, b'>')?;
             return Ok(Value::Uuid(uuid.into_uuid(), at));
         }
-        "i8" | "i16" | "i32" | "i64" | "f32" | "f64" => 1,
+        "i8" | "i16" | "i32" | "i64" | "f64" => 1,
         "complex" => 2,
         "quat" | "mat2" => 4,
         "mat3" => 9,
@@ -65,13 +81,13 @@ fn value<'a>(cursor: &mut Cursor<'a>) -> Result<Value<'a>, Fault> {
 }
 
 /// A backslash escapes a quote, but not another backslash.
-fn string(cursor: &mut Cursor) -> Result<(), Fault> {
+fn string<'a>(cursor: &mut Cursor<'a, '_>) -> Result<&'a str, Fault> {
     expect(cursor, b'"')?;
     let rest = cursor.rest();
     let end = (0..rest.len()).find(|&at| rest[at] == b'"' && (at == 0 || rest[at - 1] != b'\\'));
-    cursor.take_text(end.ok_or_else(|| cursor.fault("a text has no end"))? + 1)?;
+    let text = cursor.take_text(end.ok_or_else(|| cursor.fault("a text has no end"))? + 1)?;
     if next_is(cursor, b'>') {
-        return Ok(());
+        return Ok(text);
     }
     Err(cursor.fault("a text runs on. Fyrox cannot save one that ends in a backslash"))
 }
@@ -84,11 +100,11 @@ fn number<T: FromStr>(cursor: &mut Cursor, end: u8) -> Result<T, Fault> {
     word(cursor, end)?.parse().map_err(|_| cursor.fault("a value is not of the kind that it says"))
 }
 
-fn word<'a>(cursor: &mut Cursor<'a>, end: u8) -> Result<&'a str, Fault> {
+fn word<'a>(cursor: &mut Cursor<'a, '_>, end: u8) -> Result<&'a str, Fault> {
     skip_space(cursor);
-    let is_mark = |byte| matches!(byte, b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b':' | b';');
-    let length = cursor.rest().iter().take_while(|&&b| !is_mark(b) && !b.is_ascii_whitespace());
-    let word = cursor.take_text(length.count())?;
+    let rest = cursor.rest();
+    let length = rest.iter().position(|&byte| ENDS_WORD[usize::from(byte)]);
+    let word = cursor.take_text(length.unwrap_or(rest.len()))?;
     expect(cursor, end).map(|()| word)
 }
 
