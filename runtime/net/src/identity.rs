@@ -3,6 +3,7 @@
 use std::fmt;
 
 use rand::{Rng, SeedableRng, rngs::StdRng};
+use serde::{Deserialize, Serialize};
 use snow::{
     Builder, HandshakeState,
     params::{CipherChoice, DHChoice, HashChoice},
@@ -14,7 +15,7 @@ use crate::PROTOCOL;
 
 const NOISE: &str = "Noise_XX_25519_ChaChaPoly_BLAKE2s";
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PublicKey(pub [u8; 32]);
 
 /// 64 hexadecimal digits.
