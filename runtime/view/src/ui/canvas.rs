@@ -1,12 +1,13 @@
 //! Shapes, glyphs and pictures as triangles for Fyrox's UI renderer. Callers speak in UI units.
 
-use std::f32::consts::FRAC_PI_2;
+mod shapes;
+
 use std::sync::LazyLock;
 
-use fyrox::core::algebra::Vector2;
-use fyrox::core::math;
+use fyrox::core::algebra::{Matrix3, Vector2};
+use fyrox::core::math::{self, TriangleDefinition};
 use fyrox::gui::brush::Brush;
-use fyrox::gui::draw::{CommandTexture, Draw, DrawingContext, Vertex};
+use fyrox::gui::draw::{Command, CommandTexture, RenderData, Vertex};
 use fyrox::material::shader::{Shader, ShaderResource};
 use fyrox::material::{Material, MaterialResource};
 use fyrox::resource::texture::TextureResource;
@@ -44,7 +45,7 @@ enum Sheet {
 }
 
 pub struct Canvas<'a> {
-    target: &'a mut DrawingContext,
+    target: &'a mut RenderData,
     atlas: &'a mut Atlas,
     fonts: &'a Fonts,
     pictures: &'a mut Pictures,
@@ -61,7 +62,7 @@ pub struct Canvas<'a> {
 
 impl<'a> Canvas<'a> {
     pub fn new(
-        target: &'a mut DrawingContext,
+        target: &'a mut RenderData,
         Supplies { atlas, pictures }: &'a mut Supplies,
         fonts: &'a Fonts,
         area: Area,
@@ -98,52 +99,6 @@ impl<'a> Canvas<'a> {
         if clip != self.clip {
             self.flush();
             self.clip = clip;
-        }
-    }
-
-    pub fn fill(&mut self, rect: Rect, radius: f32, color: Color) {
-        if let Some(points) = self.loops(rect, radius, color, &[(0.5, true), (-0.5, false)]) {
-            for point in points.start + 2..points.end {
-                self.target.push_triangle(points.start, point - 1, point);
-            }
-        }
-    }
-
-    /// A border that lies inside `rect`.
-    pub fn stroke(&mut self, rect: Rect, radius: f32, width: f32, color: Color) {
-        if width > 0.0 {
-            let width = (width * self.area.scale).round().max(1.0);
-            let loops = [(width + 0.5, false), (width - 0.5, true), (0.5, true), (-0.5, false)];
-            self.loops(rect, radius, color, &loops);
-        }
-    }
-
-    pub fn disc(&mut self, center: Vec2, radius: f32, color: Color) {
-        self.fill(Rect::around(center, Vec2::splat(2.0 * radius)), radius, color);
-    }
-
-    pub fn line(&mut self, from: Vec2, to: Vec2, width: f32, color: Color) {
-        self.use_atlas();
-        let side = (to - from).normalize_or_zero().perp();
-        let half = (width * self.area.scale / 2.0).max(0.5);
-        let first = self.target.last_vertex_index();
-        self.soak(Rect::new(
-            Vec2::ZERO,
-            Vec2::new(from.distance(to) * self.area.scale, half * 2.0),
-        ));
-        for (away, solid) in
-            [(-half - 0.5, false), (0.5 - half, true), (half - 0.5, true), (half + 0.5, false)]
-        {
-            for end in [from, to] {
-                self.vertex(
-                    self.area.to_pixels(end) + side * away,
-                    self.atlas.white(),
-                    self.ink(color, solid),
-                );
-            }
-        }
-        for strip in [first, first + 2, first + 4] {
-            self.join([strip, strip + 1, strip + 3, strip + 2]);
         }
     }
 
@@ -201,49 +156,8 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// Joins outlines of a rounded rectangle, each some pixels inside its edge and either solid or
-    /// clear. Fading from one to the next is what smooths the edge. Returns the first outline.
-    fn loops(
-        &mut self,
-        rect: Rect,
-        radius: f32,
-        color: Color,
-        loops: &[(f32, bool)],
-    ) -> Option<std::ops::Range<u32>> {
-        let rect = self.snapped(rect);
-        if rect.is_empty() || color.0[3] == 0 {
-            return None;
-        }
-        self.use_atlas();
-        self.soak(rect);
-        let radius = (radius * self.area.scale).min(rect.size().min_element() / 2.0).max(0.0);
-        let steps = (radius.sqrt() * 1.5).ceil().clamp(1.0, 32.0) as u32;
-        let (first, count) = (self.target.last_vertex_index(), 4 * (steps + 1));
-        let turn = Vec2::from_angle(FRAC_PI_2 / steps as f32);
-        for &(inset, solid) in loops {
-            let ink = self.ink(color, solid);
-            let radius = if radius > 0.0 { (radius - inset).max(0.0) } else { 0.0 };
-            let centers = rect.inset(inset + radius);
-            for start in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
-                let center = centers.center() + (start + start.perp()) * centers.size() / 2.0;
-                let mut spoke = start * radius;
-                for _ in 0..=steps {
-                    self.vertex(center + spoke, self.atlas.white(), ink);
-                    spoke = turn.rotate(spoke);
-                }
-            }
-        }
-        for inner in (0..loops.len() as u32 - 1).map(|number| first + number * count) {
-            for point in 0..count {
-                let (a, b) = (inner + point, inner + (point + 1) % count);
-                self.join([a, b, b + count, a + count]);
-            }
-        }
-        Some(first..first + count)
-    }
-
     fn quad(&mut self, rect: Rect, angle: f32, source: Rect, color: Color) {
-        let (first, ink) = (self.target.last_vertex_index(), self.ink(color, true));
+        let (first, ink) = (self.next_vertex(), self.ink(color, true));
         self.soak(rect);
         let turn = Vec2::from_angle(angle);
         for corner in [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y] {
@@ -263,8 +177,12 @@ impl<'a> Canvas<'a> {
         toward(color, light as u8, 0.75)
     }
 
+    fn next_vertex(&self) -> u32 {
+        self.target.vertex_buffer.len() as u32
+    }
+
     fn vertex(&mut self, position: Vec2, source: Vec2, color: Color) {
-        self.target.push_vertex_raw(Vertex {
+        self.target.vertex_buffer.push(Vertex {
             pos: Vector2::new(position.x, position.y),
             tex_coord: Vector2::new(source.x, source.y),
             color: convert::color(color),
@@ -272,8 +190,7 @@ impl<'a> Canvas<'a> {
     }
 
     fn join(&mut self, [a, b, c, d]: [u32; 4]) {
-        self.target.push_triangle(a, b, c);
-        self.target.push_triangle(a, c, d);
+        self.target.triangle_buffer.extend([[a, b, c], [a, c, d]].map(TriangleDefinition));
     }
 
     fn use_atlas(&mut self) {
@@ -298,8 +215,23 @@ impl<'a> Canvas<'a> {
         let texture = CommandTexture::Texture(texture.clone());
         let clip = self.snapped(self.clip);
         let size = clip.size().max(Vec2::ZERO);
-        let clip = math::Rect::new(clip.min.x, clip.min.y, size.x, size.y);
-        self.target.commit(clip, Brush::default(), texture, &MATERIAL, None);
+        let clip_bounds = math::Rect::new(clip.min.x, clip.min.y, size.x, size.y);
+        // Fyrox's own `commit` walks every triangle for bounds, which only a gradient needs.
+        let start = self.target.command_buffer.last().map_or(0, |last| last.triangles.end);
+        let triangles = start..self.target.triangle_buffer.len();
+        if !triangles.is_empty() {
+            self.target.command_buffer.push(Command {
+                clip_bounds,
+                bounds: clip_bounds,
+                brush: Brush::default(),
+                texture,
+                triangles,
+                material: MATERIAL.clone(),
+                opacity: 1.0,
+                clipping_geometry: None,
+                transform: Matrix3::identity(),
+            });
+        }
     }
 }
 

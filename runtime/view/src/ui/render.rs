@@ -33,8 +33,13 @@ impl Ui {
         let (fonts, tree) = (&self.typesetter.fonts, &self.tree);
         for (of_game, range) in [(true, 0..tree.shell), (false, tree.shell..tree.nodes.len())] {
             let supplies = &mut self.supplies[usize::from(of_game)];
-            let mut canvas =
-                Canvas::new(target, supplies, fonts, self.area, Patience::new(of_game));
+            let mut canvas = Canvas::new(
+                &mut target.render_data,
+                supplies,
+                fonts,
+                self.area,
+                Patience::new(of_game),
+            );
             if let Some(backdrop) = self.backdrop.as_ref().filter(|_| of_game) {
                 canvas.backdrop(backdrop.clone());
             }

@@ -22,8 +22,12 @@ use crate::cache::Cache;
 use herd::Herd;
 use node::{Batch, CrowdNode};
 
-/// Fewer of a kind than this are drawn one by one, which saves the memory of a herd.
-const MANY: usize = 32;
+/// Fewer of a kind than this are drawn one by one, since a herd's call costs about as much.
+const FEW: usize = 4;
+/// Up to this many make do with a small herd.
+const SMALL_HERD: usize = 32;
+/// In vertices, or pairs of triangles.
+const HERD_BUDGET: usize = 1 << 20;
 
 pub struct Crowd {
     node: Handle<Node>,
@@ -33,7 +37,7 @@ pub struct Crowd {
     /// The kind that was last added to.
     last: usize,
     /// The mesh is kept with its herd, because its address is the key.
-    herds: Cache<u64, (SurfaceResource, Option<Herd>)>,
+    herds: Cache<(u64, usize), (SurfaceResource, Option<Herd>)>,
 }
 
 impl Crowd {
@@ -44,7 +48,7 @@ impl Crowd {
             kinds: Vec::new(),
             index: FxHashMap::default(),
             last: 0,
-            herds: Cache::new(16),
+            herds: Cache::new(HERD_BUDGET),
         }
     }
 
@@ -70,16 +74,8 @@ impl Crowd {
                 let material = tints.apply(&piece.material, color);
                 let piece =
                     Piece { material, path: tint::path(piece.path, color), ..piece.clone() };
-                let places: Vec<_> = places.iter().map(|place| *place * piece.transform).collect();
-                let spheres = places.iter().map(|place| {
-                    let stretch =
-                        [place.matrix3.x_axis, place.matrix3.y_axis, place.matrix3.z_axis]
-                            .map(|axis| axis.length_squared());
-                    let stretch = stretch.into_iter().fold(0.0, f32::max).sqrt();
-                    place.transform_point3(piece.center).extend(piece.radius * stretch)
-                });
-                let (spheres, herd) = (spheres.collect(), self.herd(&piece, places.len()));
-                batches.push(Batch { piece, herd, places, spheres });
+                let herd = self.herd(&piece, places.len());
+                batches.push(Batch::new(piece, herd, &places));
             }
         }
         self.index.clear();
@@ -88,14 +84,19 @@ impl Crowd {
     }
 
     fn herd(&mut self, piece: &Piece, count: usize) -> Option<Herd> {
-        if count < MANY || piece.path != RenderPath::Deferred || !Herd::can_wear(&piece.material) {
+        if count < FEW || piece.path != RenderPath::Deferred || !Herd::can_wear(&piece.material) {
             return None;
         }
-        let key = piece.mesh.key();
+        let most = if count <= SMALL_HERD { SMALL_HERD } else { usize::MAX };
+        let key = (piece.mesh.key(), most);
         match self.herds.get(&key) {
             Some((_, herd)) => herd,
             None if self.herds.is_full() => None,
-            None => self.herds.insert(key, (piece.mesh.clone(), Herd::new(&piece.mesh)), 1).1,
+            None => {
+                let herd = Herd::new(&piece.mesh, most);
+                let weight = herd.as_ref().map_or(1, |herd| herd.weight);
+                self.herds.insert(key, (piece.mesh.clone(), herd), weight).1
+            }
         }
     }
 }

@@ -1,59 +1,35 @@
 //! Keeps a Fyrox graph equal to the instances of the latest frame.
 
-use std::rc::Rc;
+mod recipe;
+
 use std::sync::Arc;
 
 use fyrox::core::pool::Handle;
 use fyrox::graph::SceneGraph;
-use fyrox::resource::texture::TextureResource;
-use fyrox::scene::base::BaseBuilder;
+
 use fyrox::scene::graph::Graph;
-use fyrox::scene::light::BaseLightBuilder;
-use fyrox::scene::light::point::{PointLight, PointLightBuilder};
+
+use fyrox::scene::light::point::PointLight;
 use fyrox::scene::node::Node;
 use fyrox::scene::particle_system::ParticleSystem;
 
-use kumpu_frame::{Color, Instance, Model, Shape, Vec2, Vec3, World};
-use kumpu_level::NodeId;
+use kumpu_frame::{Color, Instance, Model, Shape, Vec3, World};
+
 use kumpu_pack::Version;
+use recipe::Recipe;
 use rustc_hash::FxHashMap;
 
 use super::animation::{self, Animator};
 use super::crowd::Crowd;
-use super::load::{Excess, Load};
-use super::models::{self, Loaded, Models};
+use super::load::{Copies, Excess, Load};
+use super::models::{self, Models};
 use super::particles::{self, Authored, Emitter};
-use super::pieces::Pieces;
+
 use super::shapes::Shapes;
 use super::tint::{Tints, Untinted};
 use crate::convert;
 use crate::picture::Pictures;
 use crate::problems::{Problems, VIEW};
-
-/// What the nodes of an instance are made from. They are made again only when this changes.
-#[derive(Default)]
-enum Recipe {
-    #[default]
-    Nothing,
-    /// It needs none: the crowd draws it.
-    Rigid(Pieces),
-    Copy(Rc<Loaded>, Option<NodeId>),
-    Light,
-    Particles(Option<TextureResource>),
-}
-
-impl PartialEq for Recipe {
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Nothing, Self::Nothing) | (Self::Light, Self::Light) => true,
-
-            (Self::Rigid(a), Self::Rigid(b)) => Rc::ptr_eq(a, b),
-            (Self::Copy(a, part), Self::Copy(b, other)) => Rc::ptr_eq(a, b) && part == other,
-            (Self::Particles(a), Self::Particles(b)) => a == b,
-            _ => false,
-        }
-    }
-}
 
 #[derive(Default)]
 struct Shown {
@@ -100,6 +76,7 @@ pub struct Instances {
     particle_room: particles::Room,
     /// Of this frame, so far.
     load: Load,
+    copies: Copies,
     frame: u64,
 }
 
@@ -118,6 +95,7 @@ impl Instances {
             authored: Authored::default(),
             particle_room: particles::Room::default(),
             load: Load::default(),
+            copies: Copies::default(),
             frame: 0,
         }
     }
@@ -128,7 +106,7 @@ impl Instances {
 
     pub fn update(&mut self, graph: &mut Graph, world: &World, stock: &mut Stock, dt: f32) {
         self.frame += 1;
-        (self.particle_room, self.load) = Default::default();
+        (self.particle_room, self.load, self.copies) = Default::default();
         let (mut shown, mut excess) = (std::mem::take(&mut self.shown), None);
         for instance in &world.instances {
             let admitted = match instance.model {
@@ -194,7 +172,11 @@ impl Instances {
                 (shown.recipe, shown.load) = (recipe, load);
             }
         }
-        self.load.admit(shown.load).inspect_err(|_| shown.take_down(graph))?;
+        let admitted = self.load.admit(shown.load).and_then(|()| match &shown.recipe {
+            Recipe::Copy(file, part) => self.copies.admit(file, *part, &mut self.load),
+            _ => Ok(()),
+        });
+        admitted.inspect_err(|_| shown.take_down(graph))?;
         if let Recipe::Rigid(pieces) = &shown.recipe {
             self.crowd.add(pieces, new, new.scale);
             if let Some((path, clip)) = path(&new.model).zip(new.animation.as_ref()) {
@@ -230,50 +212,6 @@ impl Instances {
             stock.problems.check(stock.files, path, played);
         }
         Ok(())
-    }
-
-    fn recipe(&mut self, graph: &mut Graph, model: &Model, stock: &mut Stock) -> (Recipe, Load) {
-        let Stock { files, models, problems, .. } = stock;
-        let mut copy = |path, part| {
-            let Some(loaded) = models.get(files, path, problems) else { return Default::default() };
-            let (pieces, load) = loaded.form(part, graph);
-            (pieces.map_or(Recipe::Copy(loaded, part), Recipe::Rigid), load)
-        };
-        match model {
-            Model::Shape { .. } => Default::default(),
-            Model::Node { scene, node } => copy(scene, Some(*node)),
-            Model::File(path) => copy(path, None),
-            Model::Light { .. } => (Recipe::Light, Load { lights: 1, ..Load::default() }),
-            Model::Particles(kind) => {
-                let picture = kind.image.as_ref().and_then(|path| {
-                    let picture = problems.check(files, path, self.pictures.load(files, path))?;
-                    self.pictures.texture(&picture, Vec2::splat(particles::PICTURE_SIZE as f32))
-                });
-                (Recipe::Particles(picture), Load { emitters: 1, ..Load::default() })
-            }
-        }
-    }
-
-    fn build(&mut self, graph: &mut Graph, recipe: &Recipe, model: &Model) -> Handle<Node> {
-        match recipe {
-            Recipe::Nothing | Recipe::Rigid(_) => Handle::NONE,
-            Recipe::Copy(loaded, part) => {
-                let Some(root) = loaded.copy(*part, graph) else { return Handle::NONE };
-                self.authored.adopt(graph, root);
-                // A glTF file does not say which of its clips plays, and Fyrox would play them all.
-                if path(model).is_some_and(|path| !path.ends_with(".rgs")) {
-                    animation::take_clips(graph, root);
-                }
-                root
-            }
-            Recipe::Light => {
-                let light = BaseLightBuilder::new(BaseBuilder::new().with_cast_shadows(false));
-                graph.add_node(
-                    PointLightBuilder::new(light.with_scatter_enabled(false)).build_node(),
-                )
-            }
-            Recipe::Particles(picture) => particles::build(graph, picture.clone()),
-        }
     }
 
     fn apply(&mut self, graph: &mut Graph, shown: &mut Shown, new: &Instance) {

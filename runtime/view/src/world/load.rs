@@ -10,6 +10,10 @@ use fyrox::scene::mesh::surface::SurfaceResource;
 use fyrox::scene::node::Node;
 use fyrox::scene::particle_system::ParticleSystem;
 use fyrox::scene::sound::Sound;
+use kumpu_level::NodeId;
+use rustc_hash::FxHashMap;
+
+use super::models::Loaded;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Load {
@@ -20,6 +24,8 @@ pub struct Load {
     pub lights: usize,
     /// Particle systems and sounds.
     pub emitters: usize,
+    /// Of the memory that copies have for themselves. See [`Copies`].
+    pub kilobytes: usize,
 }
 
 const MOST: Load = Load {
@@ -28,13 +34,15 @@ const MOST: Load = Load {
     nodes: 50_000,
     lights: 1_000,
     emitters: 2_000,
+    kilobytes: 1 << 20,
 };
-const NAMES: [&str; 5] = [
+const NAMES: [&str; 6] = [
     "surfaces",
     "triangles",
     "nodes in models that are not rigid",
     "lights",
     "sources of particles and sound",
+    "KiB in copies of models that are not rigid",
 ];
 
 impl Load {
@@ -76,12 +84,39 @@ impl Load {
             nodes: self.nodes + other.nodes,
             lights: self.lights + other.lights,
             emitters: self.emitters + other.emitters,
+            kilobytes: self.kilobytes + other.kilobytes,
         }
     }
 
     #[inline]
-    fn parts(self) -> [usize; 5] {
-        [self.surfaces, self.triangles, self.nodes, self.lights, self.emitters]
+    fn parts(self) -> [usize; 6] {
+        [self.surfaces, self.triangles, self.nodes, self.lights, self.emitters, self.kilobytes]
+    }
+}
+
+/// A terrain or a probe is one node of many megabytes. Only a whole file's weight is known, so a
+/// file counts as many times as its most shown part is shown.
+#[derive(Default)]
+pub struct Copies {
+    files: FxHashMap<*const Loaded, usize>,
+    parts: FxHashMap<(*const Loaded, Option<NodeId>), usize>,
+}
+
+impl Copies {
+    pub fn admit(
+        &mut self,
+        file: &Loaded,
+        part: Option<NodeId>,
+        load: &mut Load,
+    ) -> Result<(), Excess> {
+        let counted = self.files.entry(file).or_default();
+        let shown = self.parts.entry((file, part)).or_default();
+        if shown == counted {
+            load.admit(Load { kilobytes: (file.copy_weight >> 10) as usize, ..Load::default() })?;
+            *counted += 1;
+        }
+        *shown += 1;
+        Ok(())
     }
 }
 

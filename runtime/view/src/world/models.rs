@@ -20,6 +20,7 @@ use crate::problems::{Problems, guarded};
 
 pub struct Loaded {
     pub model: ModelResource,
+    pub copy_weight: u64,
     parts: Parts,
     forms: RefCell<FxHashMap<Option<NodeId>, Form>>,
 }
@@ -102,7 +103,8 @@ impl Models {
             });
             match parts {
                 Ok(parts) => {
-                    entry.loaded = Some(Rc::new(Loaded { model, parts, forms: RefCell::default() }))
+                    let (copy_weight, forms) = (self.library.copy_weight(path), RefCell::default());
+                    entry.loaded = Some(Rc::new(Loaded { model, copy_weight, parts, forms }))
                 }
                 Err(problem) => entry.problem = Some(problem),
             }

@@ -10,7 +10,7 @@ use fyrox::scene::mesh::surface::SurfaceResource;
 use fyrox::scene::mesh::{Mesh, RenderPath};
 use fyrox::scene::node::Node;
 use fyrox::scene::pivot::Pivot;
-use glamx::{Affine3A, Mat4, Vec3};
+use glamx::{Affine3A, Mat4, Vec3, Vec3A};
 
 use super::load::Load;
 
@@ -24,9 +24,9 @@ pub struct Piece {
     pub casts_shadows: bool,
     /// From the mesh to the model.
     pub transform: Affine3A,
-    /// A sphere around the mesh.
-    pub center: Vec3,
-    pub radius: f32,
+    /// A box around the mesh.
+    pub center: Vec3A,
+    pub half_size: Vec3A,
     pub load: Load,
 }
 
@@ -37,11 +37,10 @@ impl Piece {
             .map(|point| Vec3::new(point.x, point.y, point.z))
             .collect();
         let [low, high] = [Vec3::min, Vec3::max].map(|end| points.iter().copied().reduce(end));
-        let center = (low? + high?) / 2.0;
-        let radius = points.iter().map(|point| point.distance(center)).fold(0.0, f32::max);
+        let [center, half_size] = [high? + low?, high? - low?].map(|it| Vec3A::from(it / 2.0));
         let (path, load) = (RenderPath::Deferred, Load::of_mesh(&mesh));
         let transform = Affine3A::from_mat4(transform);
-        Some(Self { mesh, material, path, casts_shadows: true, transform, center, radius, load })
+        Some(Self { mesh, material, path, casts_shadows: true, transform, center, half_size, load })
     }
 }
 

@@ -88,10 +88,12 @@ fn lathe(outline: &[(Vec2, Vec2)], sides: u32) -> SurfaceData {
                 tangent: convert::vector(Vec3::new(-turn.y, 0.0, turn.x)).push(1.0),
                 tex_coord: Vector2::zeros(),
             });
-            if ring > 0 {
+            // A triangle has no area at a pole, nor between the two rings of a sharp edge.
+            if let Some(&(below, _)) = outline[..ring].last().filter(|below| below.0 != point) {
                 let [a, b] = [side, (side + 1) % sides].map(|side| ring as u32 * sides + side);
-                triangles
-                    .extend([[a - sides, a, b], [a - sides, b, b - sides]].map(TriangleDefinition));
+                let both = [([a - sides, a, b], point.x), ([a - sides, b, b - sides], below.x)];
+                let wide = both.into_iter().filter(|(_, radius)| *radius > 1e-4);
+                triangles.extend(wide.map(|(corners, _)| TriangleDefinition(corners)));
             }
         }
     }

@@ -22,7 +22,7 @@ fn a_ball_has_fewer_triangles_the_smaller_it_looks() {
             Viewer::new(game(&[]), [Instance { scale: Vec3::splat(0.5), ..at(x, ball(1)) }]);
         viewer.bundles("GBuffer")[0].data.data_ref().geometry_buffer.len()
     });
-    assert_eq!(triangles, [1024, 256, 64]);
+    assert_eq!(triangles, [960, 224, 48]);
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn what_is_out_of_sight_is_left_out_but_not_what_reaches_into_it() {
     assert!(viewer.drawn().into_iter().map(|(x, _)| x).eq((0..12).map(|step| step as f32 * 10.0)));
 }
 
-/// Cones of two reds that no eye tells apart are too few of a kind to be drawn together.
+/// Cones of sixteen reds that no eye tells apart are too few of a kind to be drawn together.
 #[cfg(target_os = "linux")]
 #[test]
 fn things_that_are_drawn_together_look_as_they_do_one_by_one_with_their_shadows() {
@@ -44,7 +44,12 @@ fn things_that_are_drawn_together_look_as_they_do_one_by_one_with_their_shadows(
             let cone = |key: u64| Instance {
                 position: Vec3::new((key % 8) as f32 - 3.5, -2.0, 5.0 + (key / 8) as f32),
                 rotation: Quat::from_rotation_z(key as f32),
-                color: Some(Color([200 + step * (key % 2) as u8, 0, 0, 255])),
+                color: Some(Color([
+                    200 + step * (key % 4) as u8,
+                    step * (key / 4 % 4) as u8,
+                    0,
+                    255,
+                ])),
                 ..instance(key, Model::Shape { shape: Shape::Cone, size: Vec3::new(0.5, 0.9, 0.5) })
             };
             let floor =

@@ -91,7 +91,7 @@ fn a_world_holds_only_so_many_of_each_thing_and_has_room_again_when_they_go() {
         (Model::Particles(sparks(512, 0.01)), 128, "65536 particles"),
         (Model::Particles(sparks(10, 100.0)), 100, "over 1000 times"),
         (Model::Shape { shape: Shape::Box, size: Vec3::ONE }, 200_000, "200000 surfaces"),
-        (Model::Shape { shape: Shape::Sphere, size: Vec3::splat(9.0) }, 48_828, "triangles"),
+        (Model::Shape { shape: Shape::Sphere, size: Vec3::splat(9.0) }, 52_083, "triangles"),
     ] {
         for count in [most, most + 1, most * 10] {
             let place = |key| Instance { position: Vec3::Z * 9.0, ..instance(key, model.clone()) };

@@ -54,7 +54,7 @@ end
 ---@param shell Shell
 ---@param lobby ShellLobby
 ---@param width number
----@return Widget|false
+---@return Child
 return function(shell, lobby, width)
   local choice = lobby.hosting and shell.relay ~= "" and reach(shell, lobby.online ~= "off")
   local shown = not shell.replay and code(shell, lobby, width - 36)

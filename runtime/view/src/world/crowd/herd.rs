@@ -23,14 +23,16 @@ pub struct Herd {
     pub copies: usize,
     /// Of one copy.
     pub triangles: usize,
+    pub weight: usize,
 }
 
 impl Herd {
-    pub fn new(mesh: &SurfaceResource) -> Option<Self> {
+    pub fn new(mesh: &SurfaceResource, most_copies: usize) -> Option<Self> {
         let mesh = mesh.state();
         let mesh = mesh.data_ref()?;
         let (count, triangles) = (mesh.vertex_buffer.vertex_count(), mesh.geometry_buffer.len());
-        let copies = MOST_IN_A_HERD / (count as usize).max(triangles / 2).max(1);
+        let size = (count as usize).max(triangles / 2).max(1);
+        let copies = (MOST_IN_A_HERD / size).min(most_copies);
         let copies = Some(copies.min(ShaderDefinition::MAX_BONE_MATRICES))
             .filter(|&it| it >= FEWEST_COPIES)?;
         let vertices = mesh.vertex_buffer.iter().map(|vertex| {
@@ -58,7 +60,12 @@ impl Herd {
             VertexBuffer::new(vertices.len(), vertices).ok()?,
             TriangleBuffer::new(corners),
         );
-        Some(Self { mesh: SurfaceResource::new_embedded(all), copies, triangles })
+        Some(Self {
+            mesh: SurfaceResource::new_embedded(all),
+            copies,
+            triangles,
+            weight: copies * size,
+        })
     }
 
     /// A game's own shader may know nothing of bones, and a herd has no place on a light map.

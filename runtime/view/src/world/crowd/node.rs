@@ -4,13 +4,14 @@ use std::ops::{Deref, DerefMut};
 
 use fyrox::core::algebra::Matrix4;
 use fyrox::core::math::aabb::AxisAlignedBoundingBox;
+use fyrox::core::math::frustum::Frustum;
 use fyrox::core::{reflect::prelude::*, type_traits::prelude::*, visitor::prelude::*};
 use fyrox::graphics::ElementRange;
 use fyrox::renderer::bundle::{RenderContext, SurfaceInstanceData};
 use fyrox::renderer::is_shadow_pass;
 use fyrox::scene::base::Base;
 use fyrox::scene::node::{Node, NodeTrait, RdcControlFlow};
-use glamx::{Affine3A, Mat4, Vec4};
+use glamx::{Affine3A, Mat4, Vec3A, Vec4};
 
 use super::herd::Herd;
 use crate::convert;
@@ -19,11 +20,22 @@ use crate::world::pieces::Piece;
 /// One piece, wherever it is in this frame.
 #[derive(Clone, Debug)]
 pub struct Batch {
-    pub piece: Piece,
-    pub herd: Option<Herd>,
-    pub places: Vec<Affine3A>,
-    /// The centre and the radius of each.
-    pub spheres: Vec<Vec4>,
+    piece: Piece,
+    herd: Option<Herd>,
+    places: Vec<Affine3A>,
+    /// The centre and the half size of a box around each, along the axes of the world.
+    boxes: Vec<[Vec3A; 2]>,
+}
+
+impl Batch {
+    pub fn new(piece: Piece, herd: Option<Herd>, models: &[Affine3A]) -> Self {
+        let places: Vec<_> = models.iter().map(|model| *model * piece.transform).collect();
+        let around = |place: &Affine3A| {
+            [place.transform_point3a(piece.center), place.matrix3.abs() * piece.half_size]
+        };
+        let boxes = places.iter().map(around).collect();
+        Self { piece, herd, places, boxes }
+    }
 }
 
 #[derive(Clone, Debug, Default, Reflect, Visit, ComponentProvider)]
@@ -63,16 +75,11 @@ impl NodeTrait for CrowdNode {
     }
 
     fn collect_render_data(&self, context: &mut RenderContext) -> RdcControlFlow {
-        let planes = context.frustum.iter().flat_map(|frustum| frustum.planes());
-        let planes: Vec<_> =
-            planes.map(|it| Vec4::new(it.normal.x, it.normal.y, it.normal.z, it.d)).collect();
+        let sight = Sight::new(context.frustum);
         let is_shadow = is_shadow_pass(context.render_pass_name);
         for batch in self.batches.iter().filter(|batch| batch.piece.casts_shadows || !is_shadow) {
-            let is_seen = |sphere: Vec4| {
-                planes.iter().all(|plane| plane.dot(sphere.with_w(1.0)) >= -sphere.w)
-            };
-            let mut seen = (batch.places.iter().zip(&batch.spheres))
-                .filter(|(_, sphere)| is_seen(**sphere))
+            let mut seen = (batch.places.iter().zip(&batch.boxes))
+                .filter(|(_, around)| sight.reaches(**around))
                 .map(|(place, _)| Matrix4::from(Mat4::from(*place).to_cols_array_2d()));
             let Piece { mesh, material, path, .. } = &batch.piece;
             let order = context
@@ -98,5 +105,28 @@ impl NodeTrait for CrowdNode {
             }
         }
         RdcControlFlow::Continue
+    }
+}
+
+/// The planes of a frustum, four at a time: the x of their normals, the y, the z, and their offsets.
+struct Sight([[Vec4; 4]; 2]);
+
+impl Sight {
+    fn new(frustum: Option<&Frustum>) -> Self {
+        let mut fours = [[Vec4::ZERO; 4]; 2];
+        for (at, plane) in frustum.iter().flat_map(|frustum| frustum.planes()).enumerate() {
+            let parts = [plane.normal.x, plane.normal.y, plane.normal.z, plane.d];
+            fours[at / 4].iter_mut().zip(parts).for_each(|(four, part)| four[at % 4] = part);
+        }
+        Self(fours)
+    }
+
+    #[inline]
+    fn reaches(&self, [center, half]: [Vec3A; 2]) -> bool {
+        self.0.iter().all(|&[x, y, z, offset]| {
+            let distance = x * center.x + y * center.y + z * center.z + offset;
+            let reach = x.abs() * half.x + y.abs() * half.y + z.abs() * half.z;
+            (distance + reach).cmpge(Vec4::ZERO).all()
+        })
     }
 }

@@ -1,0 +1,6 @@
+local COUNT = 1000
+
+---@type Rules
+local rules = { state = { count = COUNT } }
+
+return rules

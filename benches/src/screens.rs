@@ -1,0 +1,122 @@
+//! What a player's screen costs: widgets, whole frames against stock Fyrox, and a menu at rest.
+
+mod stock;
+mod window;
+
+use std::process::Command;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use fyrox::gui::draw::DrawingContext;
+use kumpu_frame::{Frame, Input};
+use kumpu_pack::Version;
+use kumpu_stage::{Lobby, Play, Screen, Status, Step};
+use kumpu_sync::table::Table;
+use kumpu_sync::{Driver, Peer};
+use kumpu_view::Ui;
+
+use crate::support::{FRAME, edited, game, ms, percentile, running, thread_time};
+use crate::table::{feature, figure};
+
+const PIXELS: [u32; 2] = [800, 600];
+const FRAMES: usize = 120;
+/// Set for the copy of this program that has a display.
+const IN_DISPLAY: &str = "KUMPU_BENCH_IN_DISPLAY";
+
+/// A host's screen over a running match.
+struct Player {
+    table: Table,
+    screen: Screen,
+    status: Status,
+}
+
+impl Player {
+    fn new(version: &Arc<Version>, bots: usize) -> Result<Self> {
+        let warm_up = if bots > 0 { 8 } else { 0 };
+        let table = running(version, Driver::Person, &[], bots, warm_up)?;
+        let lobby = Some(Lobby::default());
+        let status = Status { step: Step::Playing, lobby, ..Status::default() };
+        Ok(Self { table, screen: Screen::new(&Default::default()), status })
+    }
+
+    /// The next frame, and the time from the input to it. The match's own tick is not counted.
+    fn frame(&mut self, input: &Input) -> Result<(Frame, Duration)> {
+        self.table.run(FRAME);
+        let (now, host, began) = (self.table.now, &mut self.table.host, thread_time());
+        self.screen.input(now, input);
+        let (sight, events) = (host.sight(now).context("the match is over")?, host.take_events());
+        let (version, schema) = host.game().context("there is no game")?;
+        let play = Play { version, schema, sight: &sight, events: &events };
+        let frame = self.screen.draw(now, &self.status, Some(play));
+        let time = thread_time() - began;
+        let output = self.screen.take_output();
+        ensure!(output.is_empty(), "{output:?}");
+        Ok((frame, time))
+    }
+}
+
+fn middle(times: impl IntoIterator<Item = Duration>) -> Duration {
+    let mut times: Vec<_> = times.into_iter().map(|time| time.as_secs_f64()).collect();
+    Duration::from_secs_f64(percentile(&mut times, 50))
+}
+
+fn counted(path: &str, usual: usize, count: usize) -> Result<Arc<Version>> {
+    edited(&*game(path)?, &format!("COUNT = {usual}"), &format!("COUNT = {count}"))
+}
+
+/// The time of a frame in `stage` and in `view`.
+fn widget_times(count: usize) -> Result<[Duration; 2]> {
+    let mut player = Player::new(&counted("benches/games/widgets", 1000, count)?, 0)?;
+    let (mut ui, mut drawing) = (Ui::new(PIXELS), DrawingContext::new(Default::default()));
+    let mut once = |_| {
+        let (frame, stage) = player.frame(&ui.take_input())?;
+        let began = thread_time();
+        ui.show(frame.layers);
+        ui.paint(&mut drawing);
+        Ok([stage, thread_time() - began])
+    };
+    let times = (0..4 * FRAMES).map(&mut once).collect::<Result<Vec<_>>>()?;
+    Ok([0, 1].map(|part| middle(times.iter().map(|times| times[part]))))
+}
+
+pub fn widgets() -> Result<()> {
+    let sizes = [10, 1000];
+    let times = [widget_times(sizes[0])?, widget_times(sizes[1])?];
+    for (part, what) in ["UI: view.lua to a tree", "UI: layout and paint"].into_iter().enumerate() {
+        feature(what, sizes, "widgets", |size| Ok(times[usize::from(size == sizes[1])][part]))?;
+    }
+    Ok(())
+}
+
+/// Mesa's `noop` driver takes every OpenGL call, checks it and copies its data, and then draws
+/// nothing. What is left is the processor's share of a frame, as it is with a graphics card.
+pub fn frames() -> Result<()> {
+    if std::env::var_os(IN_DISPLAY).is_some() {
+        println!("{}", serde_json::to_string(&window::measure()?)?);
+        return Ok(());
+    }
+    let mut command = Command::new("xvfb-run");
+    command.arg("-a").arg(std::env::current_exe()?).arg("frames").env_remove("WAYLAND_DISPLAY");
+    // The driver is to work on the thread that is timed.
+    command.envs([
+        (IN_DISPLAY, "1"),
+        ("GALLIUM_THREAD", "0"),
+        ("GALLIUM_NOOP", "1"),
+        ("LIBGL_ALWAYS_SOFTWARE", "1"),
+    ]);
+    let output = command.output().context("xvfb-run")?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    for scene in serde_json::from_slice::<Vec<window::Scene>>(&output.stdout)? {
+        let (name, ours, theirs) = (&scene.name, &scene.kumpu, &scene.stock);
+        let what = format!("Processor time of a frame, {name}");
+        let time = figure(&what, ms(ours.time), "ms");
+        match scene.target {
+            Some(times) => time.beats("stock Fyrox", ms(theirs.time), times),
+            None => time.beside("stock Fyrox", ms(theirs.time)),
+        }
+        figure("Its draw calls", ours.calls as f64, "").beside("stock", theirs.calls as f64);
+        figure("Its triangles", ours.triangles as f64, "").beside("stock", theirs.triangles as f64);
+    }
+    Ok(())
+}
