@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use glamx::Pose3;
 use rustc_hash::FxHashMap;
@@ -13,7 +13,7 @@ use crate::{Entity, EntityId, Motion, PlayerId, State, Tick};
 const WINDOW: f32 = 0.5;
 
 /// The pose and the count of teleports of each body that moves, by id.
-type Poses = Rc<[(EntityId, Pose3, u8)]>;
+type Poses = Arc<[(EntityId, Pose3, u8)]>;
 
 #[derive(Default)]
 pub(crate) struct Past {
