@@ -4,22 +4,29 @@
 //! thread or clock, so [`table`] can run a whole match on a seeded bad network.
 
 mod blend;
+mod chat;
+mod device;
+mod drone;
+mod ending;
 mod guest;
 mod host;
 mod lane;
+mod lobby;
 mod local;
 mod name;
 mod notices;
 mod peer;
 mod replay;
+pub mod rooms;
 pub mod table;
 pub mod wire;
 
-pub use guest::{Guest, Quality, Shelf};
-pub use host::Host;
+pub use chat::{ChatLine, WordFilter};
+pub use drone::{Drone, Flight, Hangar};
+pub use ending::Ending;
+pub use guest::{Destination, Guest, Quality, Shelf, Succession};
+pub use host::{Host, Knock, Member};
+pub use lobby::{Lobby, Seat};
 pub use name::clean_name;
-pub use peer::{Driver, Ending, Lobby, Notice, Peer, Seat, SeatWish, Setup, Stats};
+pub use peer::{Driver, Notice, Peer, SeatWish, Setup, Stats};
 pub use replay::Replay;
-
-/// How long a seat waits for a player whose link is down.
-pub const GRACE: std::time::Duration = std::time::Duration::from_secs(60);

@@ -159,18 +159,7 @@ impl Replay {
 
     fn tell_of_players(&mut self) {
         let (epoch, beat) = (self.frame().version as u32, self.frame().beat);
-        let seat = |kumpu_sim::Player { who, .. }: &_| {
-            let kumpu_sim::Who { id: player, seat, is_host, is_bot, connected, .. } = **who;
-            Seat {
-                player,
-                seat,
-                name: who.name.clone(),
-                is_host,
-                is_bot,
-                connected,
-                spectator: false,
-            }
-        };
+        let seat = |player: &kumpu_sim::Player| Seat::of(&player.who);
         let seats = self.replica.state(&self.sim, epoch, beat).players.iter().map(seat).collect();
         let lobby = Lobby {
             seats,
@@ -178,8 +167,7 @@ impl Replay {
             locked: true,
             ..Lobby::of(self.sim.version().manifest())
         };
-        lobby.news(&self.lobby).into_iter().for_each(|notice| self.notices.push(notice));
-        self.lobby = lobby;
+        self.lobby.replace(lobby).into_iter().for_each(|notice| self.notices.push(notice));
     }
 }
 
@@ -200,7 +188,7 @@ impl Peer for Replay {
             + if self.paused || self.is_over() { Duration::from_secs(1) } else { STEP }
     }
 
-    fn poll_transmit(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
+    fn poll_transmit(&mut self) -> Option<(SocketAddr, kumpu_net::Bytes)> {
         None
     }
 

@@ -5,12 +5,14 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use kumpu_net::{Identity, Link, Pipe};
+use kumpu_net::{Bytes, Channel, ConnectionId, Endpoint, Identity, Link, Pipe};
 use kumpu_pack::{File, Hash, Problem, Version};
 use kumpu_sim::Options;
+use kumpu_sim::saved::Memory;
 
-use crate::peer::derive_seed;
-use crate::{Guest, Host, Notice, Peer, SeatWish, Setup};
+use crate::device::derive_seed;
+use crate::lane::Letter;
+use crate::{Destination, Guest, Host, Notice, Peer, SeatWish, Setup};
 
 /// The least that the clock moves, so that a peer that always wants waking cannot stop it.
 const MIN_STEP: Duration = Duration::from_micros(100);
@@ -23,8 +25,35 @@ pub struct Table {
     pub guests: Vec<Place>,
     /// The real time that the host has spent working.
     pub busy: Duration,
+    /// It answers the rules' asks for saved data.
+    pub saved: Memory,
     options: Options,
     seed: u64,
+}
+
+/// How forged bytes travel.
+#[derive(Clone, Copy, Debug)]
+pub enum Way {
+    /// As one reliable message, cut into pieces as any other.
+    Message,
+    /// As one piece of a reliable message, its first byte included.
+    Piece,
+    File,
+    Unreliable,
+}
+
+impl Way {
+    fn send(self, endpoint: &mut Endpoint, id: ConnectionId, bytes: &[u8]) {
+        match self {
+            Self::Message => {
+                let pieces = Letter::of_bytes(bytes).0.into_iter();
+                pieces.for_each(|piece| endpoint.send(id, Channel::Messages, piece));
+            }
+            Self::Piece => endpoint.send(id, Channel::Messages, bytes.to_vec().into()),
+            Self::File => endpoint.send(id, Channel::Files, bytes.to_vec().into()),
+            Self::Unreliable => endpoint.send_unreliable(id, bytes),
+        }
+    }
 }
 
 /// A guest, and its link to the host.
@@ -38,15 +67,15 @@ pub struct Place {
     pub address: SocketAddr,
     /// Bytes a second that reach it. What is more waits in a queue of a second, or is lost.
     pub bandwidth: Option<u32>,
-    queue: VecDeque<(Duration, Vec<u8>)>,
+    queue: VecDeque<(Duration, Bytes)>,
     /// The real time that the guest has spent working.
     pub busy: Duration,
-    to_host: Pipe<Vec<u8>>,
-    to_guest: Pipe<Vec<u8>>,
+    to_host: Pipe<Bytes>,
+    to_guest: Pipe<Bytes>,
 }
 
 impl Place {
-    fn enqueue(&mut self, now: Duration, datagram: Vec<u8>) {
+    fn enqueue(&mut self, now: Duration, datagram: Bytes) {
         let takes = self
             .bandwidth
             .map_or(Duration::ZERO, |rate| Duration::from_secs(datagram.len() as u64) / rate);
@@ -80,9 +109,8 @@ impl Place {
         datagrams.iter().for_each(|datagram| self.guest.handle(clock, address(0), datagram));
         self.guest.update(clock);
         self.busy += began.elapsed();
-        while let Some((_, datagram)) = self.guest.poll_transmit() {
-            self.to_host.push(now, datagram);
-        }
+        let sent = std::iter::from_fn(|| self.guest.poll_transmit());
+        sent.filter(|(to, _)| *to == address(0)).for_each(|(_, it)| self.to_host.push(now, it));
         self.notices.extend(std::iter::from_fn(|| self.guest.poll_notice()));
     }
 
@@ -94,6 +122,11 @@ impl Place {
 
 fn address(at: usize) -> SocketAddr {
     (Ipv4Addr::from_bits(Ipv4Addr::LOCALHOST.to_bits() + at as u32), 47_000).into()
+}
+
+fn place_of(address: SocketAddr) -> Option<usize> {
+    let SocketAddr::V4(address) = address else { return None };
+    Some(address.ip().to_bits().checked_sub(Ipv4Addr::LOCALHOST.to_bits() + 1)? as usize)
 }
 
 fn setup(seed: u64, device: usize, options: &Options, seats: Vec<SeatWish>) -> Setup {
@@ -113,13 +146,16 @@ impl Table {
         seats: Vec<SeatWish>,
         seed: u64,
     ) -> Result<Self, Problem> {
-        let host = Host::new(Duration::ZERO, version, setup(seed, 0, &options, seats))?;
+        let mut host = Host::new(Duration::ZERO, version, setup(seed, 0, &options, seats))?;
+        // Here guests have no links to each other.
+        host.set_passes_on(false);
         Ok(Self {
             now: Duration::ZERO,
             host,
             notices: Vec::new(),
             guests: Vec::new(),
             busy: Duration::ZERO,
+            saved: Memory::default(),
             options,
             seed,
         })
@@ -140,7 +176,7 @@ impl Table {
         let shelf: BTreeMap<Hash, File> = files.map(|file| (file.hash, file.clone())).collect();
         let guest = Guest::new(
             self.now,
-            vec![address(0)],
+            Destination { candidates: vec![address(0)], ..Destination::default() },
             setup(self.seed, at + 1, &self.options, seats),
             Box::new(shelf),
         );
@@ -159,6 +195,21 @@ impl Table {
             to_guest,
         });
         at
+    }
+
+    /// Sends any bytes over a guest's connection, as a guest that keeps to no rule would.
+    pub fn forge_to_host(&mut self, guest: usize, way: Way, bytes: &[u8]) {
+        let guest = &mut self.guests[guest].guest;
+        way.send(&mut guest.endpoint, guest.lane.id, bytes);
+    }
+
+    /// The same from the host, once the guest has connected.
+    pub fn forge_to_guest(&mut self, guest: usize, way: Way, bytes: &[u8]) {
+        let key = setup(self.seed, guest + 1, &self.options, Vec::new()).identity.public();
+        self.host
+            .connection_of(key)
+            .into_iter()
+            .for_each(|id| way.send(&mut self.host.endpoint, id, bytes));
     }
 
     pub fn run(&mut self, duration: Duration) {
@@ -204,9 +255,15 @@ impl Table {
             self.host.update(now);
             self.busy += began.elapsed();
         }
+        for ask in self.host.take_asks() {
+            self.host.reply(self.saved.answer(ask));
+        }
         while let Some((to, datagram)) = self.host.poll_transmit() {
-            if let Some(place) = self.guests.iter_mut().find(|place| place.address == to) {
-                place.enqueue(now, datagram);
+            // Unless a test has moved it, a guest's address gives its place.
+            let usual =
+                place_of(to).filter(|&at| self.guests.get(at).is_some_and(|it| it.address == to));
+            if let Some(at) = usual.or_else(|| self.guests.iter().position(|it| it.address == to)) {
+                self.guests[at].enqueue(now, datagram);
             }
         }
         self.notices.extend(std::iter::from_fn(|| self.host.poll_notice()));

@@ -11,6 +11,7 @@ use crate::wire::{Key, Malformed, Objects, Reader, Sample, WireEvent};
 
 /// Events that wait for their snapshot, and predictions that wait for their event.
 const MAX_WAITING: usize = 65_536;
+const MAX_BYTES: usize = 64 << 20;
 /// Ticks by which the host's event may come before the predicted one. A late input can put it
 /// after by up to two seconds.
 const EARLY: u64 = 4;
@@ -18,7 +19,9 @@ const LATE_SECONDS: u64 = 2;
 
 #[derive(Default)]
 pub struct Events {
-    waiting: VecDeque<Sealed>,
+    /// As they came, since unpacked they may be many times the size.
+    waiting: VecDeque<WireEvent>,
+    bytes: usize,
     /// What seats have been told ahead of the host.
     predicted: VecDeque<(PlayerId, Arc<str>, Tick)>,
 }
@@ -28,6 +31,9 @@ pub struct Sealed(Event, Vec<(Key, Sample)>);
 
 pub fn unpack(event: &WireEvent) -> Result<Sealed, Malformed> {
     let WireEvent { tick, to, by, .. } = *event;
+    if tick.0 >> 48 != 0 || event.name.len() > kumpu_sim::limits::NAME {
+        return Err(Malformed);
+    }
     let (mut input, mut objects, mut samples) =
         (Reader::new(&event.named), Objects::new(tick, 0), Vec::new());
     while let Some(update) = objects.read(&mut input, |_| |_| None)? {
@@ -44,7 +50,7 @@ pub fn unpack(event: &WireEvent) -> Result<Sealed, Malformed> {
         by,
         named: Vec::new(),
     };
-    if tick.0 >> 48 == 0 { Ok(Sealed(event, samples)) } else { Err(Malformed) }
+    Ok(Sealed(event, samples))
 }
 
 impl Sealed {
@@ -57,9 +63,14 @@ impl Sealed {
 }
 
 impl Events {
-    pub fn receive(&mut self, event: &WireEvent) -> Result<(), Malformed> {
-        self.waiting.push_back(unpack(event)?);
-        if self.waiting.len() > MAX_WAITING { Err(Malformed) } else { Ok(()) }
+    pub fn receive(&mut self, event: WireEvent) -> Result<(), Malformed> {
+        self.bytes += event.size();
+        self.waiting.push_back(event);
+        if self.waiting.len() > MAX_WAITING || self.bytes > MAX_BYTES {
+            Err(Malformed)
+        } else {
+            Ok(())
+        }
     }
 
     /// An event from a seat's own `control` reaches that seat at once.
@@ -74,11 +85,17 @@ impl Events {
     }
 
     /// Hands over the events up to `tick`, now that the state is as new as they are.
-    pub fn release(&mut self, tick: Tick, sim: &Sim, locals: &mut [Local]) -> Vec<Event> {
-        let mut released = Vec::new();
+    pub fn release(
+        &mut self,
+        tick: Tick,
+        sim: &Sim,
+        locals: &mut [Local],
+        mut record: impl FnMut(&Event),
+    ) {
         let late = LATE_SECONDS * u64::from(sim.version().manifest().tick_rate);
-        while let Some(sealed) = self.waiting.pop_front_if(|sealed| sealed.0.tick <= tick) {
-            let event = sealed.open(sim);
+        while let Some(packed) = self.waiting.pop_front_if(|event| event.tick <= tick) {
+            self.bytes -= packed.size();
+            let Ok(event) = unpack(&packed).map(|sealed| sealed.open(sim)) else { continue };
             while self.predicted.pop_front_if(|(.., tick)| tick.0 + late < event.tick.0).is_some() {
             }
             let is_it = |(by, name, tick): &(_, _, Tick)| {
@@ -94,8 +111,7 @@ impl Events {
                 .iter_mut()
                 .filter(|local| knows.is_none() || local.player != knows)
                 .for_each(|local| local.tell(&event));
-            released.push(event);
+            record(&event);
         }
-        released
     }
 }

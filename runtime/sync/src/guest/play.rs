@@ -51,13 +51,14 @@ impl Play {
         Self { prediction: Prediction::new(seats), ..Self::default() }
     }
 
-    /// For a new connection, to which the host sends all anew.
+    /// For a new connection, to which the host sends all anew. The last picture stays until then.
     pub fn start_over(&mut self) {
         let (watch, stats, recorder) = (self.watch, self.stats, self.recorder.take());
         *self = Self {
             watch,
             stats,
             recorder,
+            shown: self.shown.take(),
             now: self.now,
             ..Self::new(self.prediction.seats.len())
         };
@@ -74,14 +75,7 @@ impl Play {
     /// One that cannot be read is as good as lost: its baselines may have gone while it was late.
     pub fn receive(&mut self, now: Duration, payload: &[u8], game: Option<&(Sim, Epoch)>) {
         let Ok((header, _)) = self.replica.receive(payload, false) else { return };
-        let report = &mut self.report;
-        match header.sequence.wrapping_sub(report.newest) as i16 {
-            newer @ 0.. => {
-                report.received = report.received.checked_shl(newer as u32).unwrap_or(0) | 1;
-                report.newest = header.sequence;
-            }
-            older => report.received |= 1u64.checked_shl(older.unsigned_abs().into()).unwrap_or(0),
-        }
+        self.report.note(header.sequence);
         self.owes_report = true;
         let Some(head) = header.head else { return };
         self.stats.snapshots += 1;
@@ -157,9 +151,9 @@ impl Play {
         }
         if self.is_live {
             let me = locals.first().and_then(|local| local.player);
-            for event in self.events.release(tick, sim, locals) {
-                self.recorder.iter_mut().for_each(|recorder| recorder.event(&event, me));
-            }
+            self.events.release(tick, sim, locals, |event| {
+                self.recorder.iter_mut().for_each(|recorder| recorder.event(event, me));
+            });
         }
         let mut ticked = false;
         while self.is_live && self.prediction.tick < due {
@@ -189,8 +183,10 @@ impl Play {
         } else {
             waited > 2.0 * interval + 1.0
         };
-        let Some(clock) =
-            self.clock.as_ref().filter(|_| is_time || (self.owes_report && !self.is_live))
+        let Some(clock) = self
+            .clock
+            .as_ref()
+            .filter(|_| is_time || (self.owes_report && !self.is_live && waited > 0.5))
         else {
             return Vec::new();
         };
@@ -269,7 +265,9 @@ impl Play {
         locals: &[Local],
     ) -> Option<Shared> {
         self.clock.iter_mut().zip(now).for_each(|(clock, now)| clock.adjust(now));
-        let times = self.times(now).filter(|_| self.is_live)?;
+        let Some(times) = self.times(now).filter(|_| self.is_live) else {
+            return self.shown.clone();
+        };
         let (mut state, predicted) =
             (self.replica.state(sim, epoch, self.prediction.tick), sim.state().borrow());
         if now.is_some() {

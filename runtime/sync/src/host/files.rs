@@ -1,16 +1,34 @@
 //! Gives guests the host's version, and nothing else.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use kumpu_net::{Channel, ConnectionId, Endpoint};
 use kumpu_pack::{Entry, File, Hash, Version};
 use kumpu_sim::Tick;
 
-use crate::lane::encode;
-use crate::wire::{Change, Chunk, Epoch, Release};
+use super::Host;
+use crate::lane::{Letter, encode};
+use crate::wire::{Change, Chunk, Epoch, Release, ToGuest};
 
 /// Changed files come with the news of them, up to this many bytes in all.
-pub const MAX_PUSH: usize = 256 << 10;
+const MAX_PUSH: usize = 256 << 10;
+
+/// The releases of the running version, by the version before and the bytes that may be pushed.
+pub type Releases = BTreeMap<(Option<Hash>, usize), Letter>;
+
+impl Host {
+    /// Tells a guest of the version that runs now.
+    pub(super) fn send_release(&mut self, id: ConnectionId) {
+        let (version, tick) = (self.sim.version(), self.sim.state().borrow().tick);
+        let Some(remote) = self.remotes.get_mut(&id) else { return };
+        let before = remote.version.replace(version.clone());
+        let push = if remote.is_seated() { MAX_PUSH } else { 0 };
+        let write = || release(before.as_deref(), version, push, self.epoch, tick);
+        let letter = self.releases.entry((before.as_ref().map(|before| before.hash()), push));
+        remote.lane.post(letter.or_insert_with(|| Letter::new(&ToGuest::Release(write()))));
+        remote.wants += 1;
+    }
+}
 
 /// How `version` differs from `before`. The new files come with it, if they are within `push` bytes.
 pub fn release(
@@ -67,7 +85,8 @@ impl Upload {
         }
     }
 
-    pub fn pump(&mut self, endpoint: &mut Endpoint, id: ConnectionId) {
+    /// Says whether there is more to send.
+    pub fn pump(&mut self, endpoint: &mut Endpoint, id: ConnectionId) -> bool {
         // Twice a chunk, since what does not compress grows a little.
         while let Some(file) =
             self.files.front().filter(|_| endpoint.room_in(id, Channel::Files) >= 2 * Chunk::SIZE)
@@ -79,5 +98,6 @@ impl Upload {
                 self.offset = 0;
             }
         }
+        !self.files.is_empty()
     }
 }

@@ -1,49 +1,83 @@
-//! The host's side of each connection: who it is, and what it says.
+//! The host's side of each connection: what it says, and how it ends.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use kumpu_net::{Channel, Closed, ConnectionId, Event, PublicKey};
+use kumpu_net::{Bucket, Channel, Closed, ConnectionId, Event, PublicKey};
 use kumpu_pack::Version;
 use kumpu_sim::{PlayerId, Tick};
 
 use super::Host;
 use super::feed::Feed;
-use super::files::{MAX_PUSH, Upload, release};
-use super::seats::Holder;
+use super::files::Upload;
 use crate::Ending;
-use crate::lane::{Lane, encode};
-use crate::wire::{MAX_SEATS, Malformed, Report, Stamp, ToGuest, ToHost};
+use crate::lane::{Busy, Lane};
+use crate::wire::{Hello, MAX_TO_HOST, Malformed, Parting, Report, Stamp, ToHost};
 
-/// The largest message from a guest: a wish for every file of a game.
-const MAX_MESSAGE: usize = 256 << 10;
-/// Connections that have no seat yet, because they are downloading or deciding whether to.
-const MAX_UNSEATED: usize = 256;
 /// How far ahead of the host an input or a call may be stamped, and a call behind it, in seconds.
 const MAX_LEAD: u64 = 2;
 const MAX_LATE: u64 = 3;
+/// Reports a second that are a flood: this many, and this many more for each tick and seat. One
+/// counts once more for each `REPORT_BYTES` in it, and `REPORT_SECONDS` of them may come at once.
+const REPORTS: (f64, f64) = (500.0, 6.0);
+const REPORT_BYTES: usize = 300;
+const REPORT_SECONDS: f64 = 4.0;
 
 pub struct Remote {
     pub lane: Lane,
-    key: PublicKey,
-    wishes: Vec<(String, bool)>,
+    pub key: PublicKey,
+    pub hello: Option<Hello>,
     /// The player in each of its seats. It is empty until the guest is seated.
     pub players: Vec<Option<PlayerId>>,
+    pub has_lobby: bool,
+    /// When it was seated, or last reported or answered a ping.
+    pub heard_at: Duration,
     /// The last version that it was told of.
     pub version: Option<Arc<Version>>,
+    /// How many more times it may ask for files: once for each release.
+    pub wants: u32,
     upload: Upload,
+    /// In seconds' worth of [`REPORTS`].
+    reports: Bucket,
     pub feed: Feed,
 }
 
 impl Remote {
+    pub fn new(id: ConnectionId, key: PublicKey, busy: Busy) -> Self {
+        let (hello, players, has_lobby, heard_at, version, wants, upload, feed) =
+            Default::default();
+        let (lane, reports) =
+            (Lane::to_guest(id, MAX_TO_HOST, busy), Bucket::new(1.0, REPORT_SECONDS));
+        Self {
+            lane,
+            key,
+            hello,
+            players,
+            has_lobby,
+            heard_at,
+            version,
+            wants,
+            upload,
+            reports,
+            feed,
+        }
+    }
+
     pub fn is_seated(&self) -> bool {
         !self.players.is_empty()
+    }
+
+    pub fn wishes(&self) -> &[(String, bool)] {
+        self.hello.as_ref().map_or(&[], |hello| &hello.seats)
     }
 }
 
 impl Host {
     pub(super) fn take_net_events(&mut self, now: Duration) {
         while let Some(event) = self.endpoint.poll_event() {
+            if self.rivals.take(now, &mut self.endpoint, &event) {
+                continue;
+            }
             let (id, outcome) = match event {
                 Event::Connected { id, key, .. } => (id, self.greet(now, id, key)),
                 Event::Message { id, channel: Channel::Messages, message } => {
@@ -53,159 +87,87 @@ impl Host {
                 Event::Unreliable { id, payload } => {
                     (id, self.report(now, id, &payload).map_err(Ending::from))
                 }
-                Event::Closed { id, why: Closed::TimedOut } => {
+                Event::Closed { id, why } if keeps_its_seats(&why) => {
                     self.lose(now, id);
                     continue;
                 }
                 Event::Closed { id, .. } => (id, Err(Ending::Lost)),
             };
             if let Err(ending) = outcome {
-                self.dismiss(now, id, Some(&ending));
-                self.announce();
+                self.dismiss(now, id, Some(ending));
             }
         }
     }
 
-    fn greet(&mut self, now: Duration, id: ConnectionId, key: PublicKey) -> Result<(), Ending> {
-        if self.has_left {
-            return Err(Ending::HostLeft);
-        }
-        // The device is back before its old connection has timed out.
-        if let Some(old) =
-            self.remotes.values().find(|remote| remote.key == key).map(|remote| remote.lane.id)
-        {
-            self.endpoint.close(now, old, encode(&Ending::Removed).into());
-            self.lose(now, old);
-        }
-        if self.remotes.values().filter(|remote| !remote.is_seated()).count() >= MAX_UNSEATED {
-            return Err(Ending::Full);
-        }
-        let (wishes, players, version, upload, feed) = Default::default();
-        self.remotes.insert(
-            id,
-            Remote {
-                lane: Lane::new(id, MAX_MESSAGE),
-                key,
-                wishes,
-                players,
-                version,
-                upload,
-                feed,
-            },
-        );
-        Ok(())
+    /// Forgets a connection, and gives the players that it had.
+    pub(super) fn hang_up(&mut self, id: ConnectionId) -> Option<Remote> {
+        let remote = self.remotes.remove(&id)?;
+        self.door.forget(id, remote.key);
+        Some(remote)
     }
 
     /// Ends a connection, and gives up its seats.
-    pub(super) fn dismiss(&mut self, now: Duration, id: ConnectionId, why: Option<&Ending>) {
-        self.endpoint.close(now, id, why.map(encode).unwrap_or_default().into());
-        let players = self.remotes.remove(&id).map(|remote| remote.players).unwrap_or_default();
-        players.into_iter().flatten().for_each(|player| self.seats.remove(player));
+    pub(super) fn dismiss(&mut self, now: Duration, id: ConnectionId, why: Option<Ending>) {
+        self.endpoint.close(now, id, why.map(|why| why.to_reason()).unwrap_or_default());
+        let Some(remote) = self.hang_up(id).filter(Remote::is_seated) else { return };
+        self.disinherit(now, remote.key);
+        remote.players.into_iter().flatten().for_each(|player| self.unseat(player));
+        self.announce();
     }
 
-    /// A link is down. In a match, its seats wait for it.
-    fn lose(&mut self, now: Duration, id: ConnectionId) {
-        if self.next_tick.is_none() {
-            self.dismiss(now, id, None);
-        }
-        for player in
-            self.remotes.remove(&id).into_iter().flat_map(|remote| remote.players).flatten()
-        {
-            self.seats.get(player).into_iter().for_each(|chair| chair.set_connected(now, false));
+    /// A link is down. Its seats wait for it.
+    pub(super) fn lose(&mut self, now: Duration, id: ConnectionId) {
+        for player in self.hang_up(id).into_iter().flat_map(|remote| remote.players).flatten() {
+            self.seats.set_gone(player, Some(now));
         }
         self.announce();
     }
 
-    fn hear(&mut self, now: Duration, id: ConnectionId, piece: &[u8]) -> Result<(), Ending> {
+    pub(super) fn hear(
+        &mut self,
+        now: Duration,
+        id: ConnectionId,
+        piece: &[u8],
+    ) -> Result<(), Ending> {
         let (earliest, latest) = self.believable_ticks();
         let Some(remote) = self.remotes.get_mut(&id) else { return Ok(()) };
+        if remote.lane.is_flooded(now, piece) {
+            return Err(Ending::Misbehaved);
+        }
         let Some(message) = remote.lane.receive(piece)? else { return Ok(()) };
         let player = |seat: usize| remote.players.get(seat).copied().flatten();
         match message {
-            ToHost::Hello(wishes)
-                if remote.wishes.is_empty() && (1..=MAX_SEATS).contains(&wishes.len()) =>
-            {
-                remote.wishes = wishes;
-                self.admit(id)?;
-                self.send_release(id, false);
+            ToHost::Hello(hello) => self.take_hello(id, hello)?,
+            ToHost::Rival(reign) if remote.hello.is_none() => self.answer_rival(now, id, reign),
+            ToHost::Goodbye => self.dismiss(now, id, None),
+            ToHost::Rival(_) | ToHost::Quit { seat: 0 } => return Err(Malformed.into()),
+            _ if remote.version.is_none() => return Err(Malformed.into()),
+            ToHost::Want(hashes) => {
+                remote.wants = remote.wants.checked_sub(1).ok_or(Malformed)?;
+                remote.upload = Upload::new(self.sim.version(), &hashes);
+                remote.lane.ask_for_pump();
             }
-            ToHost::Hello(_) => return Err(Malformed.into()),
-            _ if remote.wishes.is_empty() => return Err(Malformed.into()),
-            ToHost::Want(hashes) => remote.upload = Upload::new(self.sim.version(), &hashes),
             ToHost::Ready if remote.is_seated() => {}
             ToHost::Ready => self.seat(now, id)?,
             ToHost::Call { seat, tick, name, args } => {
-                if let Some(chair) = player(seat)
-                    .and_then(|player| self.seats.get(player))
-                    .filter(|_| self.next_tick.is_some())
-                {
-                    chair.call(&self.sim, tick.clamp(earliest, latest), name, args.values()?);
+                let chair = player(seat).and_then(|player| self.seats.get(player));
+                if let Some(chair) = chair.filter(|_| self.lobby.started) {
+                    chair.call(&self.sim, tick.clamp(earliest, latest), name, || args.values())?;
                 }
             }
             ToHost::Got(key, tick) => remote.feed.got_large(key, tick),
             ToHost::Quit { seat } => {
-                player(seat).into_iter().for_each(|player| self.seats.remove(player));
+                player(seat).into_iter().for_each(|player| self.unseat(player));
                 self.announce();
             }
-            ToHost::Goodbye => {
-                self.dismiss(now, id, None);
-                self.announce();
+            ToHost::Say { seat, say } => {
+                if let Some(player) = player(seat) {
+                    self.say(now, player, say);
+                }
             }
+            ToHost::Kept(is_ready) => self.will_was_kept(now, id, is_ready),
         }
         Ok(())
-    }
-
-    fn admit(&self, id: ConnectionId) -> Result<(), Ending> {
-        let remote = &self.remotes[&id];
-        match self.seats.held_by(Holder::Guest(remote.key, 0)) {
-            Some(_) => Ok(()),
-            None if self.locked => Err(Ending::Locked),
-            None => self
-                .seats
-                .room(self.sim.version().manifest(), remote.wishes[0].1)
-                .map(drop)
-                .ok_or(Ending::Full),
-        }
-    }
-
-    fn seat(&mut self, now: Duration, id: ConnectionId) -> Result<(), Ending> {
-        self.admit(id)?;
-        let (remote, mut players) = (&self.remotes[&id], Vec::new());
-        for (at, (name, is_bot)) in remote.wishes.iter().enumerate() {
-            let (holder, manifest) = (Holder::Guest(remote.key, at), self.sim.version().manifest());
-            let known = self.seats.held_by(holder);
-            let player = if known.is_some() || self.locked {
-                known
-            } else {
-                self.seats.add(manifest, name, *is_bot, holder)
-            };
-            player
-                .and_then(|player| self.seats.get(player))
-                .into_iter()
-                .for_each(|chair| chair.set_connected(now, true));
-            players.push(player);
-        }
-        self.announce();
-        if let Some(remote) = self.remotes.get_mut(&id) {
-            remote.lane.send(&ToGuest::Seated(players.clone()));
-            remote.lane.send(&ToGuest::Lobby(self.lobby.clone()));
-            remote.players = players;
-        }
-        Ok(())
-    }
-
-    /// Tells a guest of the version that runs now.
-    pub(super) fn send_release(&mut self, id: ConnectionId, only_if_greeted: bool) {
-        let (version, tick) = (self.sim.version(), self.sim.state().borrow().tick);
-        let Some(remote) =
-            self.remotes.get_mut(&id).filter(|remote| !only_if_greeted || remote.version.is_some())
-        else {
-            return;
-        };
-        let before = remote.version.replace(version.clone());
-        let push = if remote.is_seated() { MAX_PUSH } else { 0 };
-        let release = release(before.as_deref(), version, push, self.epoch, tick);
-        remote.lane.send(&ToGuest::Release(release));
     }
 
     fn believable_ticks(&self) -> (Tick, Tick) {
@@ -215,13 +177,24 @@ impl Host {
     }
 
     fn report(&mut self, now: Duration, id: ConnectionId, payload: &[u8]) -> Result<(), Malformed> {
+        let clock = Stamp::of(self.sim.state().borrow().beat().0 as f64 + self.share_of_tick(now));
+        let (_, latest) = self.believable_ticks();
+        let Some(remote) = self.remotes.get_mut(&id) else { return Ok(()) };
+        let ticks = self.sim.version().manifest().tick_rate as usize * remote.players.len();
+        let cost =
+            (1 + payload.len() / REPORT_BYTES) as f64 / (REPORTS.0 + REPORTS.1 * ticks as f64);
+        if !remote.reports.take(now, cost) {
+            return Err(Malformed);
+        }
+        remote.heard_at = now;
+        // The answer to a ping, or a vote for a host that has taken over already.
+        if payload.is_empty() {
+            return Ok(());
+        }
         let inputs = |epoch| {
             self.schemas.iter().find(|(of, _)| *of == epoch).map(|(_, schema)| &schema.input)
         };
         let report = Report::read(payload, inputs)?;
-        let clock = Stamp::of(self.sim.state().borrow().beat().0 as f64 + self.share_of_tick(now));
-        let (_, latest) = self.believable_ticks();
-        let Some(remote) = self.remotes.get_mut(&id) else { return Ok(()) };
         let began = std::time::Instant::now();
         remote.feed.acknowledge(now, report.newest, report.received);
         self.replicating += began.elapsed();
@@ -243,22 +216,25 @@ impl Host {
         Ok(())
     }
 
-    /// Hands the connections what they have room for.
+    /// Hands the connections that have something waiting what they have room for.
     pub(super) fn pump(&mut self, now: Duration) {
-        let mut hopeless = Vec::new();
-        for (&id, remote) in &mut self.remotes {
-            remote.upload.pump(&mut self.endpoint, id);
-            hopeless.extend((!remote.lane.pump(&mut self.endpoint)).then_some(id));
-        }
-        for id in hopeless {
-            self.endpoint.close(now, id, encode(&Ending::Lost).into());
-            self.lose(now, id);
+        for id in self.busy.take() {
+            let Some(remote) = self.remotes.get_mut(&id) else { continue };
+            if remote.upload.pump(&mut self.endpoint, id) {
+                remote.lane.ask_for_pump();
+            }
+            if !remote.lane.pump(now, &mut self.endpoint) {
+                self.endpoint.close(now, id, Ending::Lost.to_reason());
+                self.lose(now, id);
+            }
         }
     }
 }
 
-impl From<Malformed> for Ending {
-    fn from(_: Malformed) -> Self {
-        Self::Lost
+/// Whether a connection has ended with neither a goodbye nor a fault.
+fn keeps_its_seats(why: &Closed) -> bool {
+    match why {
+        Closed::ByPeer(reason) => matches!(Parting::from_reason(reason), Some(Parting::Followed)),
+        _ => *why == Closed::TimedOut,
     }
 }

@@ -7,9 +7,9 @@ use kumpu_pack::{Problem, Version};
 use kumpu_sim::{Sim, TickInput};
 
 use super::Host;
-use crate::Notice;
+use super::chair::Chair;
 use crate::local::Bot;
-use crate::peer::derive_seed;
+use crate::{Lobby, Notice};
 
 /// Epochs whose input can still be read.
 const EPOCHS: usize = 16;
@@ -31,7 +31,7 @@ impl Host {
         if self.next_tick.is_none() {
             return self.reload(now, version);
         }
-        let seed = derive_seed(&self.seed, "match", u64::from(self.epoch) + 1);
+        let seed = self.device.seed("match", u64::from(self.epoch) + 1);
         self.switch(self.sim.restart_under(&version, seed))?;
         // No screen should see the empty match that lies between the two.
         self.tick(now);
@@ -41,11 +41,13 @@ impl Host {
     fn switch(&mut self, sim: Result<Sim, Problem>) -> Result<(), Problem> {
         let loaded = sim.and_then(|sim| {
             let (version, schema) = (sim.version(), sim.schema());
-            let bots =
-                self.locals.iter().map(|local| local.load_bot(version, schema, &self.options));
+            let bots = self
+                .locals
+                .iter()
+                .map(|local| local.load_bot(version, schema, &self.device.options));
             let bots = bots.collect::<Result<Vec<_>, _>>()?;
             if bots.iter().all(Option::is_none) {
-                Bot::load(version, schema, &self.options, None)?;
+                Bot::load(version, schema, &self.device.options, None)?;
             }
             Ok((sim, bots))
         });
@@ -54,16 +56,24 @@ impl Host {
         self.notices.output(self.sim.take_output());
         self.sim = sim;
         self.locals.iter_mut().zip(bots).for_each(|(local, bot)| local.seat_bot(bot));
-        self.epoch += 1;
+        self.seats.iter_mut().for_each(Chair::retell);
+        self.epoch = self.epoch.wrapping_add(1);
         self.schemas.truncate(EPOCHS - 1);
         self.schemas.push_front((self.epoch, self.sim.schema().clone()));
         self.share.outdate();
-        for id in self.remotes.keys().copied().collect::<Vec<_>>() {
-            self.send_release(id, true);
-        }
+        self.releases.clear();
+        let told = self.remotes.iter().filter(|(_, remote)| remote.version.is_some());
+        told.map(|(&id, _)| id)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|id| self.send_release(id));
         let (tick, version) = (self.sim.state().borrow().tick, self.sim.version().hash());
         self.notices.push(Notice::Reloaded { tick, version });
-        self.show_problem(None);
+        let fresh = Lobby::of(self.sim.version().manifest());
+        self.change_lobby(|lobby| {
+            let (room, locked, started) = (lobby.room.clone(), lobby.locked, lobby.started);
+            *lobby = Lobby { room, locked, started, ..fresh };
+        });
         Ok(())
     }
 }

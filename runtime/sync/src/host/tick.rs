@@ -1,14 +1,15 @@
 //! The host's clock, and all that happens around one tick.
 
 use std::cell::RefCell;
+use std::mem::take;
 use std::rc::Rc;
 use std::time::Duration;
 
-use kumpu_sim::{Event, PlayerId, Request, Shared, State, Tick};
+use kumpu_sim::{Output, PlayerId, Request, Shared, State, Tick};
 
 use super::Host;
 use super::audience::{Audience, Foci};
-use crate::wire::ToGuest;
+
 use crate::{Notice, Peer};
 
 /// A host that is further behind than this has slept or been stopped. It goes on from now, with no
@@ -20,7 +21,7 @@ const MAX_AT_ONCE: usize = 4;
 impl Host {
     pub(super) fn run_due_ticks(&mut self, now: Duration) {
         for _ in 0..MAX_AT_ONCE {
-            let Some(due) = self.next_tick.filter(|&due| due <= now && !self.has_left) else {
+            let Some(due) = self.next_tick.filter(|&due| due <= now && self.wants_ticks()) else {
                 return;
             };
             self.next_tick = Some(if now - due > MAX_BEHIND { now } else { due } + self.period());
@@ -31,7 +32,9 @@ impl Host {
     pub(super) fn tick(&mut self, now: Duration) {
         self.play_locals(now);
         let beat = Tick(self.sim.state().borrow().beat().0 + 1);
-        let input = self.seats.gather(now, beat, self.sim.schema());
+        let mut input = self.seats.gather(now, beat, self.sim.schema());
+        (input.replies, input.chat) =
+            (take(&mut self.saved.replies), take(&mut self.chat.for_rules));
         if let Some(before) = &mut self.before {
             before.note(
                 self.sim.state().borrow().entities.iter().filter(|entity| !entity.is_static()),
@@ -43,7 +46,13 @@ impl Host {
             self.sim.step(&input)
         }
         self.stats.ticks += 1;
-        self.notices.output(self.sim.take_output());
+        self.take_output();
+        self.collect_asks();
+        let (events, said) = (self.sim.take_events(), self.sim.take_chat());
+        if self.closing.is_some() {
+            return;
+        }
+        said.into_iter().for_each(|(player, text)| self.show_typed(player, &text));
 
         let (shared, version) = (self.sim.state().clone(), self.sim.version().clone());
         let (state, manifest) = (shared.borrow(), version.manifest());
@@ -54,21 +63,25 @@ impl Host {
         let snapshots_by =
             |beat: u64| beat * u64::from(manifest.send_rate) / u64::from(manifest.tick_rate);
         let is_snapshot = snapshots_by(beat.0) > snapshots_by(beat.0 - 1);
-        let has_guests = self.remotes.values().any(|remote| remote.is_seated());
+        let has_guests = self.has_guests();
         if (is_snapshot && has_guests) || manifest.view_distance.is_some() {
             self.foci = Foci::of(&state);
         }
-        self.sim.take_events().iter().for_each(|event| self.spread(&state, event));
+        events.iter().for_each(|event| self.spread(&state, event));
         if is_snapshot {
             self.record_frame(&state);
         }
         if is_snapshot && has_guests {
             self.send_snapshots(now, &state);
+            self.heirs.spoke_at = now;
         }
     }
 
     /// Takes the input and the calls of the seats at this device.
     fn play_locals(&mut self, now: Duration) {
+        if self.closing.is_some() {
+            return;
+        }
         let (mut requests, shared) = (Vec::new(), self.sim.state());
         for local in &mut self.locals {
             if local.bot.is_some() {
@@ -86,7 +99,7 @@ impl Host {
             let Some(chair) = local.player.and_then(|player| self.seats.get(player)) else {
                 continue;
             };
-            chair.latch.put(&local.take_input());
+            chair.put(&local.take_input());
             requests.extend(local.requests.drain(..).map(|request| (chair.seat.player, request)));
         }
         requests.into_iter().for_each(|(player, request)| self.grant(now, player, request));
@@ -97,33 +110,21 @@ impl Host {
         match request {
             Request::Call { name, args } => {
                 if let Some(chair) = self.seats.get(player).filter(|_| self.next_tick.is_some()) {
-                    chair.call(&self.sim, self.sim.state().borrow().beat(), name, args);
+                    _ = chair.call(&self.sim, self.sim.state().borrow().beat(), name, || Ok(args));
                 }
             }
+            Request::Say(say) => self.say(now, player, say),
             Request::Leave if self.me() == Some(player) => self.leave(now),
             Request::Leave => self.remove(now, player),
         }
     }
 
-    fn spread(&mut self, state: &State, event: &Event) {
-        let (manifest, me) = (self.sim.version().manifest(), self.me());
-        for local in &mut self.locals {
-            if let Some(event) =
-                Audience::new(state, &self.foci, &[local.player], manifest).censor(event)
-            {
-                local.tell(&event);
-                self.recorder
-                    .iter_mut()
-                    .filter(|_| local.player == me)
-                    .for_each(|tape| tape.event(&event, me));
-            }
-        }
-        for remote in self.remotes.values_mut().filter(|remote| remote.is_seated()) {
-            let audience = Audience::new(state, &self.foci, &remote.players, manifest);
-            if let Some(event) = audience.censor(event) {
-                remote.lane.send(&ToGuest::Event(audience.describe(&event)));
-            }
-        }
+    /// A match that closes has no more to say, unless it fails.
+    pub(super) fn take_output(&mut self) {
+        let mut output = self.sim.take_output();
+        output.retain(|it| self.closing.is_none() || matches!(it, Output::Error(_)));
+        self.notices.output(output);
+        self.locals.iter().for_each(|local| self.notices.output(local.take_output()));
     }
 
     fn record_frame(&mut self, state: &State) {

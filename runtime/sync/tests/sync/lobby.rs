@@ -1,5 +1,3 @@
-use kumpu_sync::GRACE;
-
 use crate::fixture::*;
 
 const LOGGED: &str = r#"
@@ -131,7 +129,7 @@ fn a_player_whose_link_drops_returns_to_the_same_seat_and_score() {
 fn a_seat_is_given_up_when_its_grace_period_ends() {
     let mut game = Match::running(&[(RULES, LOGGED)], &[Link::default(); 2]);
     game.guests[0].set_link(dead_link());
-    game.run(GRACE);
+    game.run(seconds(60));
     assert_eq!(game.host_state().players.len(), 3);
     game.run(seconds(20));
     assert_eq!(game.guest_state(1).players.len(), 2);

@@ -1,6 +1,7 @@
 //! What players and authors can rely on, on a seeded bad network.
 
 mod codec;
+mod crowds;
 mod events;
 mod fixture;
 mod input;
