@@ -1,147 +1,171 @@
-//! The real `kumpu` command on the loopback interface: starting, joining and saving.
+//! The real `kumpu` command on the loopback interface: each command, and the moments of a match.
 
-use std::ffi::OsStr;
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{Receiver, channel};
+mod device;
+
+use std::process::Command;
 use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value as Json;
+use device::Device;
+use kumpu_pack::RULES;
+use kumpu_sync::{Driver, Peer};
 
-use crate::support::*;
+use crate::running::{PATIENCE, Running, program};
+use crate::support::{game, ms, running};
+use crate::table::{Cost, feature, figure};
 
-const PATIENCE: Duration = Duration::from_secs(30);
-const ROUNDS: usize = 7;
-
-/// A process that ends with this value, and the lines that it prints, each with when it came.
-struct Running {
-    child: Child,
-    lines: Receiver<(Instant, String)>,
+/// The round whose time is the median.
+fn typical(rounds: usize, measure: impl FnMut(usize) -> Result<Cost>) -> Result<Cost> {
+    let mut costs = (0..rounds).map(measure).collect::<Result<Vec<_>>>()?;
+    costs.sort_by_key(|cost| cost.time);
+    Ok(costs.swap_remove(rounds / 2))
 }
 
-impl Running {
-    fn start(command: &mut Command) -> Result<Self> {
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let (output, (sender, lines)) =
-            (BufReader::new(child.stdout.take().context("it was piped")?), channel());
-        std::thread::spawn(move || {
-            output
-                .lines()
-                .map_while(Result::ok)
-                .try_for_each(|line| sender.send((Instant::now(), line)))
-        });
-        Ok(Self { child, lines })
-    }
+fn to_its_end(device: &Device, arguments: &str) -> Result<Cost> {
+    typical(3, |_| device.run(arguments)?.cost())
+}
 
-    fn event(&self, name: &str) -> Result<(Instant, Json)> {
-        loop {
-            let (at, line) = self
-                .lines
-                .recv_timeout(PATIENCE)
-                .with_context(|| format!("no '{name}' event came"))?;
-            let event: Json = serde_json::from_str(&line)?;
-            if event["event"] == name {
-                return Ok((at, event));
+pub fn tools() -> Result<()> {
+    let new = typical(3, |_| Device::bare()?.run("new .")?.cost())?;
+    figure("`kumpu new`", ms(new.time), "ms").show();
+    feature("`kumpu check`", [50, 500], "scripts", |scripts| {
+        to_its_end(&Device::with_scripts(scripts)?, "check")
+    })?;
+    feature("`kumpu test`, 5 s of play each", [10, 100], "cases", |cases| {
+        let device = Device::with_hill()?;
+        let case = "function(match) match:join() match:start() match:run(5) end";
+        let all =
+            format!("for i = 1, {cases} do require('kumpu.test').case('case ' .. i, {case}) end");
+        device.write("tests/many.lua", all)?;
+        device.run("test")?.cost()
+    })?;
+    feature("`kumpu replay --headless`, 8 bots", [30, 300], "seconds", |seconds| {
+        let (device, mut table) =
+            (Device::bare()?, running(&game(".")?, Driver::Autopilot, &[], 7, 0)?);
+        table.host.record();
+        table.run(Duration::from_secs(seconds as u64));
+        device.write("match.replay", table.host.take_recording())?;
+        to_its_end(&device, "replay match.replay")
+    })
+}
+
+pub fn shipping() -> Result<()> {
+    let devices = [Device::with_megabytes(10)?, Device::with_megabytes(100)?];
+    let sized = |megabytes| &devices[usize::from(megabytes == 100)];
+    feature("`kumpu pack`", [10, 100], "MB", |it| to_its_end(sized(it), "pack --out game.kumpu"))?;
+    feature("`kumpu export linux`", [10, 100], "MB", |size| {
+        sized(size).write("runtimes/linux/kumpu-player", fs::read(program("kumpu-player")?)?)?;
+        to_its_end(sized(size), "export linux --runtimes runtimes --out out")
+    })?;
+    for (what, is_cached) in [("to download", false), ("in the cache", true)] {
+        feature(&format!("`kumpu join` to the lobby, a game {what}"), [10, 100], "MB", |size| {
+            let ((_host, code), theirs) = (sized(size).host(3)?, Device::bare()?);
+            let join = || theirs.run(&format!("join {code} --download"));
+            if is_cached {
+                theirs.run(&format!("join {code} --download --seconds 60"))?.event("joined")?;
             }
-        }
+            join().and_then(|guest| guest.cost_of("joined", guest.began))
+        })?;
     }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
-fn kumpu(args: &[&str], game: impl AsRef<OsStr>, data: &tempfile::TempDir) -> Result<Command> {
-    let mut command = Command::new(std::env::current_exe()?.with_file_name("kumpu"));
-    command
-        .args(args)
-        .arg(game)
-        .args(["--bind", "127.0.0.1", "--json", "--data-dir"])
-        .arg(data.path());
-    Ok(command)
-}
-
-/// A headless host, with its icon code.
-fn host(game: impl AsRef<OsStr>, data: &tempfile::TempDir) -> Result<(Running, String)> {
-    let host = Running::start(kumpu(&["host"], game, data)?.args(["--headless", "--start", "2"]))?;
-    let code = host.event("listening")?.1["code"]
-        .as_array()
-        .context("a code")?
-        .iter()
-        .filter_map(Json::as_str)
-        .collect::<Vec<_>>()
-        .join("-");
-    Ok((host, code))
-}
-
-fn median(mut measure: impl FnMut(usize) -> Result<Duration>) -> Result<f64> {
-    Ok(percentile(
-        &mut (0..ROUNDS).map(|round| measure(round).map(ms)).collect::<Result<Vec<_>>>()?,
-        50,
-    ))
+    Ok(())
 }
 
 pub fn start() -> Result<()> {
-    let (game, data) = (copy(&*game(".")?)?, [tempfile::tempdir()?, tempfile::tempdir()?]);
-    let screen = Running::start(Command::new("Xvfb").args([
-        "-displayfd",
-        "1",
-        "-screen",
-        "0",
-        "1280x720x24",
-    ]))?;
+    let xvfb = ["-displayfd", "1", "-screen", "0", "1280x720x24"];
+    let screen = Running::start(Command::new("Xvfb").args(xvfb))?;
     let display = format!(":{}", screen.lines.recv_timeout(PATIENCE)?.1);
-    let menu = median(|round| {
-        let (drawn, began) = (data[0].path().join(format!("widgets-{round}")), Instant::now());
-        let mut command = kumpu(&["play"], game.path(), &data[0])?;
-        let _window = Running::start(
-            command
-                .env("DISPLAY", &display)
-                .env_remove("WAYLAND_DISPLAY")
-                .arg("--widgets")
-                .arg(&drawn),
-        )?;
+    let to_menu = |device: &Device| {
+        let (drawn, mut command) =
+            (device.path("widgets"), device.command("play --widgets widgets")?);
+        let _ = fs::remove_file(&drawn);
+        let window =
+            Running::start(command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY"))?;
         while !drawn.exists() {
-            ensure!(began.elapsed() < PATIENCE, "the menu never came");
-            std::thread::sleep(Duration::from_millis(2));
+            ensure!(window.began.elapsed() < PATIENCE, "the menu never came");
+            thread::sleep(Duration::from_millis(2));
         }
-        Ok(began.elapsed())
+        Ok((Cost { time: window.began.elapsed(), memory: window.peak() }, window))
+    };
+    let (ours, theirs) = (Device::with_hill()?, Device::with_hill()?);
+    let menu = typical(5, |_| Ok(to_menu(&ours)?.0))?;
+    figure("Start to the menu, with software OpenGL", ms(menu.time), "ms").at_most(1000.0);
+    feature("Start to the menu", [10, 100], "MB", |size| {
+        let device = Device::with_megabytes(size)?;
+        typical(3, |_| Ok(to_menu(&device)?.0))
     })?;
-    let lobby = median(|_| {
-        let ((_host, code), began) = (host(game.path(), &data[0])?, Instant::now());
-        let guest =
-            Running::start(kumpu(&["join", &code], game.path(), &data[1])?.arg("--headless"))?;
-        Ok(guest.event("joined")?.0 - began)
+    rest(&to_menu(&ours)?.1)?;
+
+    let lobby = typical(5, |_| {
+        let (_host, code) = ours.host(2)?;
+        theirs.run(&format!("join {code}")).and_then(|guest| guest.cost_of("joined", guest.began))
     })?;
-    println!("Median of {ROUNDS}, from the start of the process");
-    println!("  to the menu drawn, with software OpenGL: {menu:.0} ms (target 1,000)");
-    println!("  `kumpu join CODE` to the lobby: {lobby:.0} ms (target 500)");
+    figure("`kumpu join CODE` to the lobby", ms(lobby.time), "ms").at_most(500.0);
+    feature("`kumpu find` to its last game", [1, 10], "hosts", |count| {
+        let _hosts = (0..count).map(|_| ours.host(2)).collect::<Result<Vec<_>>>()?;
+        let search = theirs.run("find")?;
+        (0..count).map(|_| search.cost_of("found", search.began)).last().context("one or more")?
+    })
+}
+
+/// What all threads of a program do while nobody touches it.
+fn rest(program: &Running) -> Result<()> {
+    const WATCHED: Duration = Duration::from_secs(3);
+    let totals = || {
+        let mut totals = [0.0; 2];
+        for thread in fs::read_dir(format!("/proc/{}/task", program.child.id()))? {
+            // Nanoseconds on a processor, nanoseconds waiting for one, and turns on one.
+            let text = fs::read_to_string(thread?.path().join("schedstat"))?;
+            for (total, number) in totals.iter_mut().zip(text.split_whitespace().step_by(2)) {
+                *total += number.parse::<f64>()?;
+            }
+        }
+        anyhow::Ok(totals)
+    };
+    thread::sleep(Duration::from_secs(2));
+    let before = totals()?;
+    thread::sleep(WATCHED);
+    let after = totals()?;
+    let rate = |at: usize| (after[at] - before[at]) / WATCHED.as_secs_f64();
+    figure("A menu at rest: processor time", rate(0) / 1e7, "%").show();
+    figure("A menu at rest: wake-ups", rate(1), "a second").show();
     Ok(())
 }
 
 pub fn reload() -> Result<()> {
-    println!("From writing King of the Hill's rules.lua to a guest running it, median of {ROUNDS}");
-    for lag in [0, 100] {
-        let (game, data) = (copy(&*game(".")?)?, [tempfile::tempdir()?, tempfile::tempdir()?]);
-        let (_host, code) = host(game.path(), &data[0])?;
-        let options = ["--headless", "--state-every", "30", "--lag", &lag.to_string()];
-        let guest = Running::start(kumpu(&["join", &code], game.path(), &data[1])?.args(options))?;
-        let path = game.path().join(kumpu_pack::RULES);
-        let rules = std::fs::read_to_string(&path)?;
-        let time = median(|round| {
+    let save_to_live = |ours: &Device, lag: u32| {
+        let (_host, code) = ours.host(2)?;
+        let guest = ours.run(&format!("join {code} --state-every 30 --lag {lag}"))?;
+        let rules = fs::read_to_string(ours.path(RULES))?;
+        typical(5, |round| {
             guest.event("state")?;
             let began = Instant::now();
-            std::fs::write(
-                &path,
-                rules.replace("local POKE = ", &format!("local POKE = {round} + ")),
-            )?;
-            Ok(guest.event("reloaded")?.0 - began)
-        })?;
-        println!("  {lag} ms round trip: {time:.0} ms (target {})", 100 + lag / 2);
+            ours.write(RULES, rules.replace("local POKE = ", &format!("local POKE = {round} + ")))?;
+            guest.cost_of("reloaded", began)
+        })
+    };
+    for lag in [0, 100] {
+        let time = save_to_live(&Device::with_hill()?, lag)?.time;
+        let what = format!("Save to live on a guest, at {lag} ms round trip");
+        figure(&what, ms(time), "ms").at_most(f64::from(100 + lag / 2));
     }
+    feature("Save to live on a guest", [50, 500], "scripts", |scripts| {
+        save_to_live(&Device::with_scripts(scripts)?, 0)
+    })
+}
+
+pub fn takeover() -> Result<()> {
+    let device = Device::with_hill()?;
+    let cost = typical(3, |_| {
+        let (host, code) = device.host(3)?;
+        let join = || device.run(&format!("join {code} --state-every 60"));
+        let guests = [join()?, join()?];
+        guests.iter().chain(&guests).try_for_each(|guest| guest.event("state").map(drop))?;
+        let killed = Instant::now();
+        drop(host);
+        let [first, second] = guests.each_ref().map(|guest| guest.event("host_changed"));
+        Ok((first?.0.max(second?.0) - killed).into())
+    })?;
+    figure("`kill -9` of the host to both guests playing on", ms(cost.time), "ms").at_most(3000.0);
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 use kumpu_app::Event;
 use serde::Serialize;
 
@@ -35,8 +35,9 @@ impl Console {
 
     /// Prints the events of a match as they come. A terminal shows a download as a bar.
     pub fn follow(self, events: impl IntoIterator<Item = Event>) -> io::Result<()> {
-        let style =
-            ProgressStyle::with_template("Fetching the game {wide_bar} {bytes}/{total_bytes}");
+        let style = ProgressStyle::with_template(
+            "Fetching the game {wide_bar} {decimal_bytes}/{decimal_total_bytes}",
+        );
         let bar = ProgressBar::no_length().with_style(style.expect("the template is right"));
         events.into_iter().try_for_each(|event| match event {
             Event::Download { done, total } if !self.json && !bar.is_hidden() => {
@@ -59,7 +60,8 @@ impl Console {
     }
 }
 
-fn sentence(event: &Event) -> String {
+/// An event in words.
+pub fn sentence(event: &Event) -> String {
     match event {
         Event::Listening { code, address, game, .. } if code.is_empty() => {
             format!("Hosting {game} at {address}")
@@ -70,10 +72,25 @@ fn sentence(event: &Event) -> String {
         Event::Found { game, address, players, max_players, host } => {
             format!("{address}  {game}, hosted by {host}, {players} of {max_players} players")
         }
+        Event::Room { code, game, players, max_players, .. } => {
+            format!("Room {}  {game}, {players} of {max_players} players", code.join("-"))
+        }
+        Event::Online { code } => format!("The online code is {}", code.join("-")),
+        Event::Offline { reason } => format!("Not online. {reason}"),
+        Event::Knock { name } => format!("{name} asks to be let in."),
+        Event::Path { direct: true } => "The link to the host is direct.".into(),
+        Event::Path { direct: false } => "The link to the host goes through the relay.".into(),
+        Event::HostChanged { player } => format!("Player {player} is now the host."),
+        Event::Stranded => "The host is silent, and nobody else is here to take over.".into(),
+        Event::Chat { name, text, is_icon: true, .. } => format!("{name}: ({text})"),
+        Event::Chat { name, text, .. } => format!("{name}: {text}"),
+        Event::Offer { game, bytes } => {
+            format!("The host plays {game}, of which this device lacks {}.", DecimalBytes(*bytes))
+        }
         Event::Joined { name, .. } => format!("{name} joined."),
         Event::Left { name, .. } => format!("{name} left."),
         Event::Download { done, total } => {
-            format!("Fetched {} of {} kB.", done.div_ceil(1000), total.div_ceil(1000))
+            format!("Fetched {} of {}.", DecimalBytes(*done), DecimalBytes(*total))
         }
         Event::Started => "The match has started.".into(),
         Event::Reloaded { tick, version } => format!("Version {version:.8} runs from tick {tick}."),

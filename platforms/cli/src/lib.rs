@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-pub use console::Console;
+pub use console::{Console, sentence};
 use kumpu_app::{Event, Summary};
 pub use options::Options;
 pub use stop::catch_stops;

@@ -34,8 +34,11 @@ pub enum Command {
         place: String,
         game: Option<PathBuf>,
     },
-    /// List the games on the local network
-    Find,
+    /// List the games on the local network, or the rooms of a server
+    Find {
+        #[arg(value_name = "HOST:PORT")]
+        server: Option<String>,
+    },
     /// Watch a match that --record wrote
     Replay { file: PathBuf },
     /// Make a small game to start from

@@ -7,9 +7,10 @@ mod tools;
 
 use std::process::ExitCode;
 
-use anyhow::{Error, Result, bail};
+use anyhow::{Result, bail};
 use kumpu_app::{Game, Start, Summary};
 use kumpu_cli::Console;
+use kumpu_player::Options;
 
 use arguments::{Arguments, Command};
 
@@ -27,9 +28,12 @@ fn run(arguments: Arguments, summary: &mut Option<Summary>) -> Result<()> {
     let plan = match command {
         Command::Play { game } => game::to_play(game).map(|game| (Start::Menu, game)),
         Command::Host { game } => game::to_play(game).map(|game| (Start::Host, game)),
-        Command::Join { place, game } => (place.parse().map_err(Error::msg))
-            .and_then(|place| Ok((Start::Join(place), game::to_play(game)?))),
-        Command::Find => Ok((Start::Find, Game::default())),
+        Command::Join { place, game } => {
+            options.join(&place).and_then(|start| Ok((start, game::to_play(game)?)))
+        }
+        Command::Find { server } => {
+            Options::find(server.as_deref()).map(|start| (start, Game::default()))
+        }
         Command::Replay { file } => game::to_play(None).map(|game| (Start::Replay(file), game)),
         Command::New { dir } => return tools::new(&dir, console),
         Command::Check { game } => return tools::check(game, console),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::{env, fs};
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
 use kumpu_app::{Game, Start, Summary};
 use kumpu_pack::EXPORTED_PACK;
@@ -32,8 +32,11 @@ enum Command {
         #[arg(value_name = "WHERE")]
         place: String,
     },
-    /// List the games on the local network
-    Find,
+    /// List the games on the local network, or the rooms of a server
+    Find {
+        #[arg(value_name = "HOST:PORT")]
+        server: Option<String>,
+    },
     /// Play what --record wrote
     Replay { file: PathBuf },
 }
@@ -50,13 +53,13 @@ fn main() -> ExitCode {
         let start = match command.unwrap_or(Command::Play) {
             Command::Play => Start::Menu,
             Command::Host => Start::Host,
-            Command::Join { place } => Start::Join(place.parse().map_err(Error::msg)?),
-            Command::Find => Start::Find,
+            Command::Join { place } => options.join(&place)?,
+            Command::Find { server } => Options::find(server.as_deref())?,
             Command::Replay { file } => Start::Replay(file),
         };
         let pack = pack()?;
         let icon = fs::read(pack.with_file_name("icon.png")).ok();
-        let game = Game { path: Some(pack), ..Game::default() };
+        let game = Game { path: Some(pack), installed: true, ..Game::default() };
         kumpu_player::play(start, game, icon, options, summary)
     })
 }

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use anyhow::{Error, Result};
 use clap::Args;
+use kumpu_app::{Place, Start, look_up};
 
 #[derive(Args)]
 #[group(skip)]
@@ -20,7 +22,29 @@ pub struct Options {
     /// Let a host answer addresses beyond the local network
     #[arg(long, global = true, help_heading = "Network")]
     pub public: bool,
+    /// Play online through this relay, in place of the one in the settings
+    #[arg(long, global = true, help_heading = "Network", value_name = "ADDRESS")]
+    pub relay: Option<String>,
+    /// Let in every online guest who has the code, without asking
+    #[arg(long, global = true, help_heading = "Network")]
+    pub let_in: bool,
+    /// Host the match here if its host goes silent and no other guest is left
+    #[arg(long, global = true, help_heading = "Network")]
+    pub carry_on: bool,
 
     #[command(flatten)]
     pub window: crate::window::Window,
+}
+
+impl Options {
+    /// How `join WHERE` starts.
+    pub fn join(&self, place: &str) -> Result<Start> {
+        Place::with_room(place, self.common.room.as_deref()).map(Start::Join).map_err(Error::msg)
+    }
+
+    /// How `find [SERVER]` starts.
+    pub fn find(server: Option<&str>) -> Result<Start> {
+        let server = server.map(|server| look_up(server, None)).transpose().map_err(Error::msg)?;
+        Ok(server.map_or(Start::Find, Start::Rooms))
+    }
 }

@@ -25,15 +25,20 @@ pub fn play(
 ) -> Result<()> {
     let console = Console { json: options.common.json };
     let config = config(start, game, &options);
-    let (headless, finding) = (config.headless, matches!(config.start, Start::Find));
+    let headless = config.headless;
+    let if_nothing = match config.start {
+        Start::Find => Some("No game was found on this network."),
+        Start::Rooms(_) => Some("No room was listed."),
+        _ => None,
+    };
     let (stop, stopped) = mpsc::channel();
     catch_stops(&options.common, stop.clone())?;
 
     let (events, unprinted) = mpsc::sync_channel(UNPRINTED);
     let printer = thread::spawn(move || {
         let mut events = unprinted.into_iter().peekable();
-        if events.peek().is_none() && finding {
-            console.say("No game was found on this network.");
+        if let Some(words) = if_nothing.filter(|_| events.peek().is_none()) {
+            console.say(words);
         }
         if console.follow(events).is_err() {
             let _ = stop.send(());
@@ -53,11 +58,11 @@ pub fn play(
 
 fn config(start: Start, game: Game, player: &Options) -> Config {
     let options = &player.common;
-    let finding = matches!(start, Start::Find);
+    let (finding, listing) = (matches!(start, Start::Find), matches!(start, Start::Rooms(_)));
     Config {
         start,
         game: Game { scene: player.override_scene.clone(), ..game },
-        headless: options.headless || finding,
+        headless: options.headless || finding || listing,
         start_at: options.start,
         bots: options.bots.into(),
         name: options.name.clone(),
@@ -65,6 +70,10 @@ fn config(start: Start, game: Game, player: &Options) -> Config {
         port: options.port,
         public: player.public,
         download: options.download,
+        carry_on: player.carry_on,
+        relay: player.relay.clone(),
+        let_in: player.let_in,
+        store: options.store.clone(),
         link: options.link(),
         leave_after: options.seconds.or(finding.then_some(USUAL_SEARCH)),
         data_dir: options.data_dir.clone(),

@@ -1,16 +1,14 @@
 //! What a program is asked to do.
 
 use std::any::Any;
-use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use kumpu_net::Link;
-use kumpu_net::code::Code;
 
-use crate::Game;
+use crate::{Game, Place};
 
 /// The default is a menu behind a window. Most fields are options of the `kumpu` command.
 #[derive(Clone, Default)]
@@ -34,11 +32,19 @@ pub struct Config {
     pub public: bool,
     /// Agrees in advance to fetch the host's game.
     pub download: bool,
+    /// Agrees in advance to host the match here if this guest is left alone with no word from its host.
+    pub carry_on: bool,
+    /// In place of the relay in the settings. A host goes online at once.
+    pub relay: Option<String>,
+    /// Lets every online guest in. Otherwise a window asks, and a headless host turns them away.
+    pub let_in: bool,
     /// A bad link to simulate.
     pub link: Link,
     pub leave_after: Option<Duration>,
     /// In place of the user's own data folder.
     pub data_dir: Option<PathBuf>,
+    /// An SQLite file or a database's URL for saved data, in place of the data folder.
+    pub store: Option<String>,
     /// Reports [`crate::Event::State`] at each multiple of this many ticks.
     pub state_every: Option<u64>,
     /// A new file for a replay of the first match. Later ones get a number after its name.
@@ -63,29 +69,8 @@ pub enum Start {
     Join(Place),
     /// Reports the games on the network.
     Find,
+    /// Reports the rooms of this server.
+    Rooms(Vec<SocketAddr>),
     /// Plays a recording. Without a window it runs to its end as fast as it can.
     Replay(PathBuf),
-}
-
-/// Where a host is.
-#[derive(Clone, Debug)]
-pub enum Place {
-    Code(Code),
-    /// Addresses that the user named, which may lie beyond the local network.
-    Addresses(Vec<SocketAddr>),
-}
-
-impl FromStr for Place {
-    type Err = String;
-
-    /// Reads icon names joined by `-`, or looks up `HOST:PORT`.
-    fn from_str(text: &str) -> Result<Self, String> {
-        if text.contains([':', '.']) {
-            return match text.trim().to_socket_addrs() {
-                Ok(addresses) => Ok(Self::Addresses(addresses.collect())),
-                Err(error) => Err(format!("'{text}' is not a HOST:PORT to be found: {error}.")),
-            };
-        }
-        text.parse().map(Self::Code).map_err(|error| error.to_string())
-    }
 }

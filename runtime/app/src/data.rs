@@ -1,8 +1,9 @@
 //! The data folder: all that a player's device remembers.
 //!
 //! ```text
-//! settings.toml      the player's name
+//! settings.toml      the player's name, server and relay
 //! identities/N.key   the device's secret key; N is above 1 for a second process
+//! saved.sqlite       what hosted games have saved
 //! downloads/1/HASH   files of other people's games
 //! ```
 
@@ -10,20 +11,25 @@ mod downloads;
 mod identity;
 mod settings;
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 pub use downloads::Downloads;
 pub use identity::StoredIdentity;
+use kumpu_pack::{Access, Draft};
 pub use settings::Settings;
-use tempfile::NamedTempFile;
 
 use crate::Error;
+
+/// In the settings or a key.
+const MAX_BYTES: usize = 64 << 10;
 
 pub(crate) struct Data {
     pub settings: Settings,
     pub identity: StoredIdentity,
     pub downloads: Downloads,
+    pub saved: PathBuf,
 }
 
 impl Data {
@@ -34,6 +40,7 @@ impl Data {
                 identity: StoredIdentity::claim(&folder)?,
                 settings: Settings::open(&folder)?,
                 downloads: Downloads::new(&folder, Downloads::USUAL_LIMIT),
+                saved: folder.join("saved.sqlite"),
             })
         };
         open().map_err(|cause| Error::Data { folder: folder.clone(), cause })
@@ -46,32 +53,25 @@ pub fn data_folder(chosen: Option<&Path>) -> Result<PathBuf, Error> {
     chosen.map(PathBuf::from).or_else(usual).ok_or(Error::NoHome)
 }
 
-/// Writes a file that only this user can read beside `path`, to be renamed onto it. A reader then
-/// finds the old file or the new one and never a part.
-fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    Ok(file)
-}
-
-/// Replaces a file so that it survives a power cut too.
+/// Writes a file that only this user can read.
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let file = draft(path, bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
+    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+    Draft::new(path, bytes, Access::Private)?.commit()
 }
 
 /// Reads a file that need not exist. One that `parse` cannot read is kept under another name, for
 /// its owner to mend.
 fn read<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, String>) -> io::Result<Option<T>> {
-    let bytes = match std::fs::read(path) {
+    let mut bytes = Vec::new();
+    match File::open(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        bytes => bytes?,
+        file => file?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?,
     };
-    match str::from_utf8(&bytes).map_err(|error| error.to_string()).and_then(parse) {
+    let text = match bytes.len() {
+        ..=MAX_BYTES => str::from_utf8(&bytes).map_err(|_| "it is not UTF-8 text".to_owned()),
+        _ => Err(format!("it has over {MAX_BYTES} bytes")),
+    };
+    match text.and_then(parse) {
         Ok(value) => Ok(Some(value)),
         Err(cause) => {
             let aside = (1..)

@@ -1,24 +1,26 @@
-//! The thread that runs a program, and the handles by which other threads reach it.
+//! The threads that run a program and its screen, and the handles by which others reach them.
 
-use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use kumpu_frame::{Frame, Input, Source};
-use mio::{Events, Poll, Token, Waker};
+use kumpu_sim::Output;
+use kumpu_socket::{Waiter, Waker};
 
-use crate::game::Saved;
 use crate::program::Program;
-use crate::{Config, Error, Event, Summary};
+use crate::screen::{self, Letter, Turn};
+use crate::{Config, Error, Event, Saved, Summary};
 
 /// As much as a main thread has, for Luau's compiler and deep UI trees.
 const STACK_BYTES: usize = 8 << 20;
 
 pub(crate) enum Mail {
     Game(Saved),
-    Shell(Saved),
-    Draw(Input, SyncSender<Frame>),
+    Turn(Turn),
+    /// Prints and errors of the view and the shell.
+    Output(Vec<Output>),
     Leave,
 }
 
@@ -26,7 +28,8 @@ pub(crate) enum Mail {
 /// Dropping it leaves the match.
 pub struct App {
     remote: Remote,
-    thread: Option<JoinHandle<Outcome>>,
+    program: Option<JoinHandle<Outcome>>,
+    screen: Option<JoinHandle<()>>,
 }
 
 /// How a program ended.
@@ -43,23 +46,28 @@ impl App {
         config: Config,
         report: impl FnMut(Event) + Send + 'static,
     ) -> Result<Self, Error> {
-        let poll = Poll::new()?;
-        let (mail, inbox) = mpsc::channel();
-        let remote = Remote { mail, waker: Arc::new(Waker::new(poll.registry(), Token(0))?) };
-        let (registry, for_watchers) = (poll.registry().try_clone()?, remote.clone());
+        let (start, waiter) = (Instant::now(), Waiter::new()?);
+        let ((mail, inbox), (letters, for_screen)) = (mpsc::channel(), mpsc::channel());
+        let remote = Remote { mail, letters, waker: waiter.waker(), window: Arc::default() };
+        let thread = |name: &str| thread::Builder::new().name(name.into()).stack_size(STACK_BYTES);
+
+        let (scripts, watch_shell) = (config.scripts.clone(), config.watch_shell);
+        let (for_drawing, curtain) = (remote.clone(), Curtain(remote.clone()));
+        let draw = move || screen::run(start, &scripts, watch_shell, for_drawing, &for_screen);
+        let screen = (!config.headless).then(|| thread("kumpu-screen").spawn(draw)).transpose()?;
+
         let (started, has_started) = mpsc::channel();
         let work = move || {
-            let start = Instant::now();
-            match Program::new(start, config, registry, &for_watchers, Box::new(report)) {
+            let Curtain(remote) = &curtain;
+            match Program::new(start, config, waiter.registry(), remote, Box::new(report)) {
                 Ok(program) => {
                     let _ = started.send(());
-                    drive(program, start, poll, &inbox)
+                    drive(program, start, waiter, &inbox)
                 }
                 Err(error) => Outcome::failed(error),
             }
         };
-        let thread = thread::Builder::new().name("kumpu".into()).stack_size(STACK_BYTES);
-        let app = Self { remote, thread: Some(thread.spawn(work)?) };
+        let app = Self { remote, program: Some(thread("kumpu").spawn(work)?), screen };
         match has_started.recv() {
             Ok(()) => Ok(app),
             Err(_) => Err(app.wait().result.err().unwrap_or(Error::Crashed)),
@@ -73,15 +81,19 @@ impl App {
 
     /// Waits until the program has ended and said its goodbyes.
     pub fn wait(mut self) -> Outcome {
-        let outcome = self.thread.take().and_then(|thread| thread.join().ok());
-        outcome.unwrap_or_else(|| Outcome::failed(Error::Crashed))
+        self.join().unwrap_or_else(|| Outcome::failed(Error::Crashed))
+    }
+
+    fn join(&mut self) -> Option<Outcome> {
+        let outcome = self.program.take()?.join().ok();
+        outcome.filter(|_| self.screen.take().is_none_or(|screen| screen.join().is_ok()))
     }
 }
 
 impl Drop for App {
     fn drop(&mut self) {
         self.remote.leave();
-        let _ = self.thread.take().map(JoinHandle::join);
+        self.join();
     }
 }
 
@@ -91,11 +103,23 @@ impl Outcome {
     }
 }
 
+/// Ends the screen and the window with the program's thread, however that ends.
+struct Curtain(Remote);
+
+impl Drop for Curtain {
+    fn drop(&mut self) {
+        self.0.show(Letter::End);
+        self.0.wake_window();
+    }
+}
+
 /// Reaches a program from any thread. As a [`Source`], it gives the frames of its screen.
 #[derive(Clone)]
 pub struct Remote {
     mail: Sender<Mail>,
-    waker: Arc<Waker>,
+    letters: Sender<Letter>,
+    pub(crate) waker: Waker,
+    window: Arc<OnceLock<Box<dyn Fn() + Send + Sync>>>,
 }
 
 impl Remote {
@@ -107,8 +131,18 @@ impl Remote {
     /// A program that has ended needs no mail.
     pub(crate) fn post(&self, mail: Mail) {
         if self.mail.send(mail).is_ok() {
-            let _ = self.waker.wake();
+            self.waker.wake();
         }
+    }
+
+    /// A headless program has no screen to read it.
+    pub(crate) fn show(&self, letter: Letter) {
+        let _ = self.letters.send(letter);
+    }
+
+    /// A window at rest asks for no frame until it is told that there is something new.
+    pub(crate) fn wake_window(&self) {
+        self.window.get().inspect(|wake| wake());
     }
 }
 
@@ -116,33 +150,30 @@ impl Source for Remote {
     /// The frame is made on demand, so it shows this very input.
     fn frame(&mut self, input: Input) -> Frame {
         let (reply, frame) = mpsc::sync_channel(1);
-        self.post(Mail::Draw(input, reply));
+        self.show(Letter::Draw(input, reply));
         frame.recv().unwrap_or_else(|_| Frame { quit: true, ..Frame::default() })
+    }
+
+    fn wake_with(&mut self, wake: Box<dyn Fn() + Send + Sync>) {
+        let _ = self.window.set(wake);
     }
 }
 
-fn drive(mut program: Program, start: Instant, mut poll: Poll, inbox: &Receiver<Mail>) -> Outcome {
-    let mut events = Events::with_capacity(8);
+fn drive(
+    mut program: Program,
+    start: Instant,
+    mut waiter: Waiter,
+    inbox: &Receiver<Mail>,
+) -> Outcome {
     loop {
         program.turn();
         if program.has_ended() {
             return program.finish();
         }
-        // One letter a turn, so that the match runs between any two frames.
-        if let Ok(mail) = inbox.try_recv() {
-            program.take(mail);
-            continue;
-        }
-        let wait = program.next_wake().map(|wake| wake.saturating_sub(start.elapsed()));
-        match wait {
-            // Polling rounds up to a millisecond, which would make ticks uneven. So it stops short,
-            // and the rest is slept.
-            Some(wait) if wait < Duration::from_millis(1) => thread::sleep(wait),
-            _ => {
-                let whole = wait.map(|wait| Duration::from_millis(wait.as_millis() as u64));
-                // It fails only when a signal interrupts it, which is one more wake-up.
-                let _ = poll.poll(&mut events, whole);
-            }
+        // One letter a turn, so that the match runs between any two.
+        match inbox.try_recv() {
+            Ok(mail) => program.take(mail),
+            Err(_) => waiter.wait(program.next_wake().map(|at| at.saturating_sub(start.elapsed()))),
         }
     }
 }

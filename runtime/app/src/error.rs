@@ -4,6 +4,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
+use kumpu_net::relay::Failure;
 use kumpu_pack::Problem;
 use kumpu_sync::Ending;
 
@@ -38,6 +39,20 @@ pub enum Error {
     Replay { path: PathBuf, cause: String },
     #[error("{0}")]
     Ended(Ending),
+    #[error("{0}")]
+    Address(String),
+    #[error(
+        "That is the code of a room on a server, and no server is set. Give its HOST:PORT, with the code after --room."
+    )]
+    NoServer,
+    #[error(
+        "Playing online needs a relay, and none is set. Name one with --relay or in the settings."
+    )]
+    NoRelay,
+    #[error("{0}")]
+    Relay(Failure),
+    #[error("Saved data cannot be kept: {0}")]
+    Store(String),
     #[error("The system refused a request: {0}.")]
     System(#[from] io::Error),
     #[error("Kumpu met a fault of its own. The details are on standard error.")]

@@ -4,7 +4,11 @@ use std::net::SocketAddr;
 
 use kumpu_pack::Problem;
 use kumpu_sim::Output;
+use kumpu_sync::rooms::RoomInfo;
+use kumpu_sync::{ChatLine, Notice};
 use serde::Serialize;
+
+use crate::session::room_icons;
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -23,6 +27,46 @@ pub enum Event {
         players: u32,
         max_players: u32,
         host: String,
+    },
+    /// A room on a server: each that it lists, and the one that this guest is given.
+    Room {
+        code: Vec<String>,
+        game: String,
+        players: u32,
+        max_players: u32,
+        started: bool,
+    },
+    /// The relay has given this host a code.
+    Online {
+        code: Vec<String>,
+    },
+    /// The host keeps trying, and its neighbours can still join.
+    Offline {
+        reason: String,
+    },
+    /// An online guest asks to be let in.
+    Knock {
+        name: String,
+    },
+    /// Whether an online guest reaches its host without the relay.
+    Path {
+        direct: bool,
+    },
+    HostChanged {
+        player: u32,
+    },
+    /// The host is silent, and no other guest is there to agree that it is gone.
+    Stranded,
+    Chat {
+        player: u32,
+        name: String,
+        text: String,
+        is_icon: bool,
+    },
+    /// The host plays a game of which this device lacks so many bytes.
+    Offer {
+        game: String,
+        bytes: u64,
     },
     Joined {
         player: u32,
@@ -83,6 +127,40 @@ pub struct Summary {
 pub struct Percentiles {
     pub p50: f64,
     pub p99: f64,
+}
+
+impl Event {
+    /// Nothing for an ending, which may be an error.
+    pub fn of(notice: Notice) -> Option<Self> {
+        Some(match notice {
+            Notice::Joined { player, name } => Self::Joined { player: player.0, name },
+            Notice::Left { player, name } => Self::Left { player: player.0, name },
+            Notice::Started => Self::Started,
+            Notice::Reloaded { tick, version } => {
+                Self::Reloaded { tick: tick.0, version: version.to_string() }
+            }
+            Notice::Output(output) => output.into(),
+            Notice::State(state) => Self::State(state),
+            Notice::Offer { game, bytes } => Self::Offer { game, bytes },
+            Notice::HostChanged { player } => Self::HostChanged { player: player.0 },
+            Notice::Chat(ChatLine { player, name, text, is_icon }) => {
+                Self::Chat { player: player.0, name, text, is_icon }
+            }
+            Notice::Knock(knock) => Self::Knock { name: knock.name },
+            Notice::Ended(_) => return None,
+        })
+    }
+
+    pub(crate) fn room(room: &RoomInfo) -> Self {
+        let RoomInfo { players, max_players, started, .. } = *room;
+        Self::Room {
+            code: room_icons(&room.code),
+            game: room.game.clone(),
+            players,
+            max_players,
+            started,
+        }
+    }
 }
 
 impl From<Output> for Event {

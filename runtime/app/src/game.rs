@@ -18,6 +18,9 @@ pub type Saved = Result<Arc<Version>, Problem>;
 pub struct Game {
     /// A folder, which is watched for saves, or a `.kumpu` pack.
     pub path: Option<PathBuf>,
+    /// Whether `path` came with this program, as an exported game's pack does. Such a game keeps its
+    /// saved data wherever it is moved.
+    pub installed: bool,
     /// A `.kumpu` pack in memory, for when there is no `path`. With neither, `built_in` is played.
     pub archive: Option<Arc<[u8]>>,
     /// The paths and contents of a game that is compiled into the program.
@@ -30,7 +33,14 @@ pub struct Game {
 
 impl Default for Game {
     fn default() -> Self {
-        Self { path: None, archive: None, built_in: &[], baker: || Box::new(NoScenes), scene: None }
+        Self {
+            path: None,
+            installed: false,
+            archive: None,
+            built_in: &[],
+            baker: || Box::new(NoScenes),
+            scene: None,
+        }
     }
 }
 
@@ -70,6 +80,14 @@ impl Game {
         // Its scenes have to be baked, so it is read only when a file is missing elsewhere.
         let built_in = LazyCell::new(move || by_hash(game.load_built_in().ok().as_ref()));
         Box::new(Shelves { own: by_hash(own), built_in, downloads, seated })
+    }
+
+    /// What the saved data of the game goes by. A stranger's game may have taken the `name` of another,
+    /// so its place counts too.
+    pub(crate) fn filed_under(&self, name: &str) -> String {
+        let Some(path) = self.path.as_ref().filter(|_| !self.installed) else { return name.into() };
+        let whole = path.canonicalize().unwrap_or_else(|_| path.clone());
+        format!("{name} (place {})", Hash::of(whole.as_os_str().as_encoded_bytes()))
     }
 
     fn load_built_in(&self) -> Result<Version, Problem> {

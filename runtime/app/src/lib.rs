@@ -7,21 +7,26 @@
 //! It must not know Fyrox: the platform hands it a [`Bake`] for scenes. Nor does it know any rule
 //! of a match or byte of the protocol.
 
+mod browse;
 mod config;
 mod data;
 mod driver;
 mod error;
 mod event;
 mod game;
+mod ledger;
+mod place;
 mod program;
 mod recorder;
+mod screen;
 mod search;
 mod session;
 mod station;
+mod task;
 mod tick_times;
 pub mod tools;
 
-pub use config::{Config, Hold, Place, Start};
+pub use config::{Config, Hold, Start};
 pub use data::{Downloads, StoredIdentity, data_folder};
 pub use driver::{App, Outcome, Remote};
 pub use error::Error;
@@ -31,4 +36,7 @@ pub use kumpu_net::Link;
 pub use kumpu_pack::{Bake, Problem, Version};
 pub use kumpu_sim::{Module, Options};
 pub use mlua;
+pub use place::{Place, look_up, split as split_address};
+pub use station::ports::open_port;
+pub use station::survey;
 pub use tick_times::TickTimes;

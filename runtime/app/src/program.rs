@@ -1,40 +1,49 @@
 //! The state machine: in the menu, searching, hosting, joining, or saying goodbye.
 
+mod commands;
+mod hosting;
+mod joining;
+mod looking;
 mod notices;
+mod parting;
 mod saves;
 mod status;
 mod window;
 
-use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use kumpu_net::Traffic;
 use kumpu_pack::{Problem, Version, Watcher};
+use kumpu_socket::Registry;
 use kumpu_stage::Trouble;
+use kumpu_store::Store;
 use kumpu_sync::{Driver, SeatWish, Setup};
-use mio::Registry;
 
+use crate::browse::Browse;
 use crate::data::Data;
 use crate::driver::Mail;
 use crate::recorder::Recorder;
+use crate::screen::Letter;
 use crate::search::Search;
-use crate::session::Session;
-use crate::tick_times::TickTimes;
-use crate::{Config, Error, Event, Outcome, Place, Remote, Start, Summary};
-use notices::Fetch;
+use crate::session::{Approach, Session};
+use crate::{Config, Error, Event, Outcome, Remote, Start, Summary, TickTimes};
+use looking::Lookup;
+use notices::Told;
+use parting::Parting;
 pub use saves::reload;
 use window::Window;
-
-/// The longest that a goodbye may hold up the end of the program.
-const PARTING: Duration = Duration::from_secs(2);
+pub use window::said;
 
 pub struct Program {
     start: Instant,
     config: Config,
-    registry: Rc<Registry>,
+    registry: Registry,
+    remote: Remote,
     report: Box<dyn FnMut(Event)>,
     data: Data,
+    /// The one that `--store` names.
+    store: Option<Store>,
     /// The name as typed, which may be blank for the moment.
     name: String,
     /// The newest version of this device's game that could be read.
@@ -43,12 +52,18 @@ pub struct Program {
     refusal: Option<saves::Refusal>,
     _watcher: Option<Watcher>,
     window: Option<Window>,
+    lookups: Vec<Lookup>,
     search: Option<Search>,
+    /// The server's rooms, or why they cannot be asked for.
+    browse: Option<Result<Browse, Trouble>>,
+    /// While the relay is asked for a host.
+    approach: Option<Approach>,
+    /// Set if the user named the address of this match.
+    named: Option<joining::Named>,
     session: Option<Session>,
-    fetch: Option<Fetch>,
+    told: Told,
     recorder: Option<Recorder>,
-    /// A match that was left, and when to stop saying goodbye to it.
-    parting: Option<(Session, Duration)>,
+    parting: Vec<Parting>,
     trouble: Option<Trouble>,
     /// Set when the program is to end.
     result: Option<Result<(), Error>>,
@@ -66,6 +81,7 @@ impl Program {
         report: Box<dyn FnMut(Event)>,
     ) -> Result<Self, Error> {
         let data = Data::open(config.data_dir.as_deref())?;
+        let store = config.store.as_deref().map(Store::open).transpose();
         let needs_game = matches!(config.start, Start::Menu | Start::Host);
         let for_saves = remote.clone();
         let loaded = match needs_game || !config.headless {
@@ -78,21 +94,28 @@ impl Program {
             Err(problem) if !needs_game => (None, Err(problem)),
             Err(problem) => return Err(problem.into()),
         };
+        game.iter().for_each(|game| remote.show(Letter::Game(game.clone())));
         let mut program = Self {
             start,
-            registry: Rc::new(registry),
+            registry,
+            remote: remote.clone(),
             report,
-            name: config.name.clone().unwrap_or_else(|| data.settings.name().to_owned()),
+            name: config.name.clone().unwrap_or_else(|| data.settings.name.clone()),
             data,
+            store: store.map_err(|error| Error::Store(error.to_string()))?,
             game,
             refusal: None,
             _watcher: watcher,
-            window: (!config.headless).then(|| Window::new(&config, remote)),
+            window: (!config.headless).then(Window::default),
+            lookups: Vec::new(),
             search: None,
+            browse: None,
+            approach: None,
+            named: None,
             session: None,
-            fetch: None,
+            told: Told::default(),
             recorder: config.record.as_deref().map(Recorder::create).transpose()?,
-            parting: None,
+            parting: Vec::new(),
             trouble: None,
             result: None,
             summary: Summary::default(),
@@ -103,7 +126,8 @@ impl Program {
             Start::Menu if program.window.is_some() => {}
             Start::Menu | Start::Host => program.host()?,
             Start::Join(place) => program.join(place)?,
-            Start::Find => program.find(true)?,
+            Start::Find => program.find()?,
+            Start::Rooms(server) => program.browse_at(server)?,
             Start::Replay(path) => program.begin(Session::replay(&program.config, &path)?),
         }
         Ok(program)
@@ -111,33 +135,21 @@ impl Program {
 
     /// Does all that is due.
     pub fn turn(&mut self) {
-        let now = self.now();
-        if self.config.leave_after.is_some_and(|time| now >= time) {
+        if self.config.leave_after.is_some_and(|time| self.now() >= time) {
             self.end(Ok(()));
         }
-        if let Some(search) = &mut self.search {
-            search.pump(now, &mut self.report);
-        }
+        self.look_around();
+        self.ask_relay();
         self.play();
-        if let Some((session, deadline)) = &mut self.parting {
-            session.pump(now);
-            if session.has_said_goodbye() || now >= *deadline {
-                self.stop_parting();
-            }
-        }
-        self.draw_if_neglected();
+        self.part();
+        self.wake_window_for_news();
     }
 
     pub fn take(&mut self, mail: Mail) {
         match mail {
             Mail::Game(saved) => self.take_save(saved),
-            Mail::Shell(saved) => self.take_shell(saved),
-            Mail::Draw(input, reply) => {
-                // No reply tells the window to close.
-                if let Some(frame) = self.draw(input) {
-                    let _ = reply.send(frame);
-                }
-            }
+            Mail::Turn(turn) => self.take_turn(turn),
+            Mail::Output(lines) => lines.into_iter().map(Event::from).for_each(&mut self.report),
             Mail::Leave => self.end(Ok(())),
         }
     }
@@ -147,14 +159,15 @@ impl Program {
         let wakes = [
             self.config.leave_after.filter(|_| self.result.is_none()),
             self.search.as_ref().and_then(|search| search.station.next_wake()),
+            self.browse.iter().flatten().map(Browse::next_wake).next(),
+            self.approach.as_ref().and_then(|approach| approach.station.next_wake()),
             self.session.as_ref().map(Session::next_wake),
-            self.parting.as_ref().map(|(session, deadline)| session.next_wake().min(*deadline)),
         ];
-        wakes.into_iter().flatten().min()
+        wakes.into_iter().flatten().chain(self.parting.iter().map(Parting::next_wake)).min()
     }
 
     pub fn has_ended(&self) -> bool {
-        self.result.is_some() && self.parting.is_none()
+        self.result.is_some() && self.parting.is_empty()
     }
 
     pub fn finish(self) -> Outcome {
@@ -176,32 +189,21 @@ impl Program {
         }
         let ticks = session.peer().stats().ticks.saturating_sub(ticks);
         self.tick_times.add(self.start.elapsed() - before, ticks);
+        self.follow_succession();
         self.take_notices();
     }
 
-    fn host(&mut self) -> Result<(), Error> {
-        let (version, setup) = (self.game.clone()?, self.prepare());
-        let session = Session::host(self.now(), &self.config, &self.registry, version, setup)?;
-        session.listening().into_iter().for_each(&mut self.report);
-        self.begin(session);
-        Ok(())
-    }
-
-    fn join(&mut self, place: Place) -> Result<(), Error> {
-        let (setup, downloads) = (self.prepare(), self.data.downloads.clone());
-        let shelf = |seated| self.config.game.shelf(self.game.as_deref().ok(), downloads, seated);
-        self.begin(Session::join(self.now(), &self.config, &self.registry, place, setup, shelf)?);
-        Ok(())
-    }
-
-    /// Clears the way for a new match, and says who will sit in it.
-    fn prepare(&mut self) -> Setup {
+    /// Clears the way for a new match.
+    fn prepare(&mut self) {
         self.leave();
-        // The last match may still hold the port.
-        self.stop_parting();
-        self.trouble = None;
+        self.free_ports();
+        (self.trouble, self.named) = (None, None);
         self.refusal.take_if(|refusal| refusal.version.is_some());
-        let name = if self.name.trim().is_empty() { self.data.settings.name() } else { &self.name };
+    }
+
+    /// Who will sit in a match.
+    fn setup(&self) -> Setup {
+        let name = if self.name.trim().is_empty() { &self.data.settings.name } else { &self.name };
         let driver = if self.config.headless { Driver::Autopilot } else { Driver::Person };
         let bots =
             (0..self.config.bots).map(|_| SeatWish { name: String::new(), driver: Driver::Bot });
@@ -224,49 +226,24 @@ impl Program {
         self.session = Some(session);
     }
 
-    fn find(&mut self, on: bool) -> Result<(), Error> {
-        if on && self.search.is_none() {
-            self.search = Some(Search::start(self.now(), &self.config, &self.registry)?);
-        } else if !on {
-            self.stop_search();
-        }
-        Ok(())
-    }
-
-    fn stop_search(&mut self) {
-        if let Some(search) = self.search.take() {
-            self.count_traffic(search.station.traffic());
-        }
-    }
-
-    fn leave(&mut self) {
-        self.fetch = None;
-        if let Some(mut session) = self.session.take() {
-            self.stop_parting();
-            session.leave(self.now());
-            session.pump(self.now());
-            self.parting = Some((session, self.now() + PARTING));
-        }
-    }
-
-    fn stop_parting(&mut self) {
-        if let Some((session, _)) = self.parting.take() {
-            let stats = session.peer().stats();
-            self.summary.ticks += stats.ticks;
-            self.summary.snapshots += stats.snapshots;
-            self.count_traffic(session.traffic());
-        }
-    }
-
     fn count_traffic(&mut self, traffic: Traffic) {
         self.summary.bytes_sent += traffic.sent;
         self.summary.bytes_received += traffic.received;
     }
 
-    /// The first reason to end is the one that counts.
+    /// A window shows it and goes on. Without one it ends the program.
+    fn fail(&mut self, error: Error) {
+        match self.window {
+            Some(_) => self.trouble = Some(status::trouble(&error)),
+            None => self.end(Err(error)),
+        }
+    }
+
+    /// The first error is the one that counts.
     fn end(&mut self, result: Result<(), Error>) {
-        self.result.get_or_insert(result);
+        self.result = Some(self.result.take().unwrap_or(Ok(())).and(result));
         self.stop_search();
+        self.stop_browsing();
         self.leave();
     }
 }

@@ -1,6 +1,6 @@
 //! `--record`: a file for each match, written as it is played.
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -18,10 +18,16 @@ pub struct Recorder {
 impl Recorder {
     /// The file is made at once, so that nobody plays a match and only then learns of a bad path.
     pub fn create(path: &Path) -> Result<Self, Error> {
-        let file = File::create_new(path).map_err(|cause| match cause.kind() {
-            io::ErrorKind::AlreadyExists => Error::RecordingExists(path.into()),
-            _ => Error::Recording { path: path.into(), cause },
-        })?;
+        let failed = |cause| Error::Recording { path: path.into(), cause };
+        let exists = || Error::RecordingExists(path.into());
+        // An empty file that nobody holds is from a run that was killed before its match began.
+        if path.metadata().is_ok_and(|facts| facts.len() > 0 || !facts.is_file()) {
+            return Err(exists());
+        }
+        let file = File::options().append(true).create(true).open(path).map_err(failed)?;
+        if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+            return Err(exists());
+        }
         Ok(Self { first: path.into(), open: Some((path.into(), file, true)), failure: None })
     }
 

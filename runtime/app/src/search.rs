@@ -1,14 +1,13 @@
 //! Looking for games on the local network.
 
 use std::net::Ipv4Addr;
-use std::rc::Rc;
 use std::time::Duration;
 
 use kumpu_net::Link;
 use kumpu_net::discovery::{Found, Seeker};
-use mio::Registry;
+use kumpu_socket::Registry;
 
-use crate::station::{Discovery, Reach, Socket, Station};
+use crate::station::{Discovery, Reach, Station, ports};
 use crate::{Config, Error, Event};
 
 pub struct Search {
@@ -16,9 +15,9 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn start(now: Duration, config: &Config, registry: &Rc<Registry>) -> Result<Self, Error> {
+    pub fn start(now: Duration, config: &Config, registry: &Registry) -> Result<Self, Error> {
         let ip = config.bind.unwrap_or(Ipv4Addr::UNSPECIFIED.into());
-        let socket = Socket::on_port(registry, ip, 0)?;
+        let socket = ports::on_port(registry, ip, 0)?;
         let mut station = Station::new(now, socket, Reach::Local, Link::default());
         station.discover(config, Discovery::Seeking(Seeker::new(station.network().clone())));
         Ok(Self { station })
@@ -27,7 +26,7 @@ impl Search {
     /// Reports each game the first time that it is seen.
     pub fn pump(&mut self, now: Duration, mut report: impl FnMut(Event)) {
         self.station.receive(now, |_, _| {});
-        self.station.flush(now);
+        self.station.send(now, || None);
         while let Some(Discovery::Seeking(seeker)) = &mut self.station.discovery
             && let Some(Found { addresses, advert, .. }) = seeker.poll_found()
         {

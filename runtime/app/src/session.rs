@@ -1,21 +1,25 @@
 //! One match: on real sockets as its host or a guest, or from a recording.
 
+mod hosting;
+mod joining;
+mod online;
+
 use std::cell::Cell;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::Path;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Duration;
 
-use kumpu_net::code::Code;
-use kumpu_net::discovery::{Advert, Announcer, Seeker};
-use kumpu_net::{Network, Traffic};
-use kumpu_pack::Version;
-use kumpu_sync::{Guest, Host, Peer, Replay, Setup, Shelf};
-use mio::Registry;
+pub use joining::Approach;
+use kumpu_net::Traffic;
+use kumpu_sync::{Guest, Host, Peer, Replay};
+pub use online::Online;
 
-use crate::station::{Discovery, Reach, Socket, Station};
-use crate::{Config, Error, Event, Place};
+use crate::ledger::Ledger;
+use crate::station::{Discovery, Station};
+use crate::{Config, Error};
+
+/// It is played from memory.
+const MAX_REPLAY_BYTES: u64 = 2 << 30;
 
 pub enum Role {
     Host(Box<Host>),
@@ -27,93 +31,30 @@ pub struct Session {
     pub role: Role,
     /// A replay has none.
     pub station: Option<Station>,
+    /// A host has one.
+    pub ledger: Option<Ledger>,
+    pub online: Online,
+    /// Whether the match runs this device's own game, so that a save reloads it.
+    pub is_own_game: bool,
+    pub host_changes: u32,
+    /// Shared with a guest's shelf.
+    pub seated: Rc<Cell<bool>>,
     /// Whether it keeps its own time, as a replay that nobody watches does.
     hurries: bool,
-    /// The code that a guest came by.
-    entered: Option<Code>,
-    /// Shared with a guest's shelf.
-    seated: Rc<Cell<bool>>,
+    /// The icon names that lead to a guest's host.
+    hosts_code: Vec<String>,
 }
 
 impl Session {
-    pub fn host(
-        now: Duration,
-        config: &Config,
-        registry: &Rc<Registry>,
-        version: Arc<Version>,
-        setup: Setup,
-    ) -> Result<Self, Error> {
-        let most = version.manifest().max_players;
-        if config.bots >= most {
-            return Err(Error::TooManyBots { wanted: config.bots, most });
-        }
-        let least = config.headless.then_some(version.manifest().min_players);
-        let start_at = config.start_at.or(least);
-        if let Some(wanted) = start_at.filter(|&wanted| wanted > most) {
-            return Err(Error::StartNeverMet { wanted, most });
-        }
-        let mut host = Host::new(now, version, setup)?;
-        if !config.headless {
-            host.keep_history();
-        }
-        if let Some(players) = start_at {
-            host.start_at(players);
-        }
-
-        let ip = config.bind.unwrap_or(Ipv4Addr::UNSPECIFIED.into());
-        let socket = match config.port {
-            Some(port) => Socket::on_port(registry, ip, port)?,
-            None => Socket::on_usual_port(registry, ip)?,
-        };
-        // Whoever binds to a public address means to be reached from outside.
-        let is_public = !ip.is_unspecified() && !Network::new(Vec::new(), None).is_local(ip);
-        let reach = if config.public || is_public { Reach::Anywhere } else { Reach::Local };
-        let mut station = Station::new(now, socket, reach, config.link);
-        let (network, port) = (station.network().clone(), station.address().port());
-        let announcer = Announcer::new(network, port, rand::random(), advert(&host));
-        station.discover(config, Discovery::Announcing(announcer));
-        Ok(Self::new(Role::Host(Box::new(host)), Some(station)))
-    }
-
-    pub fn join(
-        now: Duration,
-        config: &Config,
-        registry: &Rc<Registry>,
-        place: Place,
-        setup: Setup,
-        shelf: impl FnOnce(Rc<Cell<bool>>) -> Box<dyn Shelf>,
-    ) -> Result<Self, Error> {
-        let only_v6 =
-            matches!(&place, Place::Addresses(all) if all.iter().all(SocketAddr::is_ipv6));
-        let any = if only_v6 { Ipv6Addr::UNSPECIFIED.into() } else { Ipv4Addr::UNSPECIFIED.into() };
-        let ip: IpAddr = config.bind.unwrap_or(any);
-        let socket = Socket::on_port(registry, ip, config.port.unwrap_or(0))?;
-        let (station, candidates, entered) = match place {
-            Place::Code(code) => {
-                let mut station = Station::new(now, socket, Reach::Local, config.link);
-                let candidates = station.network().candidates(&code);
-                let seeker = Seeker::for_code(station.network().clone(), code.clone());
-                station.discover(config, Discovery::Seeking(seeker));
-                (station, candidates, Some(code))
-            }
-            Place::Addresses(addresses) => {
-                let (ours, others): (Vec<_>, Vec<_>) =
-                    addresses.iter().partition(|address| address.is_ipv4() == ip.is_ipv4());
-                if let ([], [other, ..]) = (&ours[..], &others[..]) {
-                    return Err(Error::OtherFamily(*other));
-                }
-                (Station::new(now, socket, Reach::Anywhere, config.link), ours, None)
-            }
-        };
-        let seated = Rc::default();
-        let guest = Guest::new(now, candidates, setup, shelf(Rc::clone(&seated)));
-        Ok(Self { entered, seated, ..Self::new(Role::Guest(Box::new(guest)), Some(station)) })
-    }
-
     pub fn replay(config: &Config, path: &Path) -> Result<Self, Error> {
         let failed = |cause| Error::Replay { path: path.into(), cause };
         if !path.is_file() {
             return Err(failed("there is no such file. --record makes one.".into()));
+        }
+        if path.metadata().is_ok_and(|facts| facts.len() > MAX_REPLAY_BYTES) {
+            return Err(failed(
+                "a replay may have 2 GiB. One that is cut short still plays.".into(),
+            ));
         }
         let bytes = std::fs::read(path).map_err(|error| failed(error.to_string()))?;
         let replay = Replay::open(bytes, config.scripts.clone());
@@ -122,7 +63,17 @@ impl Session {
     }
 
     fn new(role: Role, station: Option<Station>) -> Self {
-        Self { role, station, hurries: false, entered: None, seated: Rc::default() }
+        Self {
+            role,
+            station,
+            ledger: None,
+            online: Online::default(),
+            is_own_game: false,
+            host_changes: 0,
+            seated: Rc::default(),
+            hurries: false,
+            hosts_code: Vec::new(),
+        }
     }
 
     pub fn peer(&self) -> &dyn Peer {
@@ -139,20 +90,27 @@ impl Session {
 
     /// Receives, runs the ticks that are due, and sends.
     pub fn pump(&mut self, now: Duration) {
-        let Some(station) = &mut self.station else {
+        if let Some(station) = &mut self.station {
             let peer = self.role.peer();
-            return peer.update(if self.hurries { peer.next_wake() } else { now });
-        };
-        let peer = self.role.peer();
-        station.receive(now, |from, datagram| peer.handle(now, from, datagram));
-        self.role.follow_discovery(now, station);
-        let peer = self.role.peer();
-        peer.update(now);
-        self.seated.set(peer.lobby().is_some());
-        while let Some(datagram) = peer.poll_transmit() {
-            station.send(now, datagram);
+            station.receive(now, |from, datagram| peer.handle(now, from, datagram));
+            self.role.follow_discovery(now, station);
         }
-        station.flush(now);
+        self.serve_saved_data();
+        let peer = self.role.peer();
+        peer.update(if self.hurries { peer.next_wake() } else { now });
+        self.seated.set(peer.lobby().is_some());
+        self.serve_saved_data();
+        let peer = self.role.peer();
+        match &mut self.station {
+            Some(station) => station.send(now, || peer.poll_transmit()),
+            None => while peer.poll_transmit().is_some() {},
+        }
+    }
+
+    fn serve_saved_data(&mut self) {
+        if let (Role::Host(host), Some(ledger)) = (&mut self.role, &mut self.ledger) {
+            ledger.serve(host);
+        }
     }
 
     pub fn next_wake(&self) -> Duration {
@@ -181,28 +139,32 @@ impl Session {
 
     /// The icon names by which others can join, where they are known.
     pub fn code(&self) -> Vec<String> {
-        let code = match (&self.role, &self.station) {
-            (Role::Host(_), Some(station)) => station.network().code(station.address().port()),
-            _ => self.entered.clone(),
-        };
-        code.iter().flat_map(Code::icons).map(ToString::to_string).collect()
+        let room = self.peer().lobby().map(|lobby| &lobby.room).filter(|room| !room.is_empty());
+        match (&self.role, &self.station, room) {
+            (Role::Host(_), Some(station), _) => {
+                station.network().code(station.address().port()).map(icons).unwrap_or_default()
+            }
+            (.., Some(room)) => room_icons(room),
+            _ => self.hosts_code.clone(),
+        }
     }
+}
 
-    /// What a host tells when it begins.
-    pub fn listening(&self) -> Option<Event> {
-        let (station, game) = (self.station.as_ref()?, self.peer().lobby()?.game.clone());
-        let (bound, port) = (station.address(), station.address().port());
-        let best = station.network().codes(port).first().map(|&(ip, _)| (ip, port).into());
-        let address = best.filter(|_| bound.ip().is_unspecified()).unwrap_or(bound);
-        Some(Event::Listening { port, code: self.code(), address, game })
-    }
+/// The names in a code of any kind.
+pub fn icons(code: impl ToString) -> Vec<String> {
+    code.to_string().split('-').map(String::from).collect()
+}
+
+/// Nothing if the server sent what is no code.
+pub fn room_icons(code: &str) -> Vec<String> {
+    code.parse::<kumpu_net::code::RoomCode>().map(icons).unwrap_or_default()
 }
 
 impl Role {
     fn follow_discovery(&mut self, now: Duration, station: &mut Station) {
         match (self, &mut station.discovery) {
             (Self::Host(host), Some(Discovery::Announcing(announcer))) => {
-                announcer.set_advert(advert(host));
+                announcer.set_advert(hosting::advert(host));
             }
             (Self::Guest(guest), Some(_)) if guest.lobby().is_some() => station.stop_discovery(now),
             (Self::Guest(guest), Some(Discovery::Seeking(seeker))) => {
@@ -223,15 +185,9 @@ impl Role {
     }
 }
 
-fn advert(host: &Host) -> Advert {
-    let lobby = host.lobby().expect("a host has a lobby from the start");
-    let ours = lobby.seats.iter().find(|seat| seat.is_host);
-    Advert {
-        game: lobby.game.clone(),
-        host: ours.map(|seat| seat.name.clone()).unwrap_or_default(),
-        players: lobby.players().count() as u32,
-        max_players: lobby.max_players,
-        locked: lobby.locked,
-        started: lobby.started,
+pub fn hosting(session: &mut Option<Session>) -> Option<&mut Host> {
+    match &mut session.as_mut()?.role {
+        Role::Host(host) => Some(host),
+        Role::Guest(_) | Role::Replay(_) => None,
     }
 }

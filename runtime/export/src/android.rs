@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 pub use key::{Key, Signing};
-use kumpu_pack::{EXPORTED_PACK, write_atomically};
+use kumpu_pack::{EXPORTED_PACK, Scratch, write_atomically};
 use sdk::Sdk;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
@@ -33,7 +33,7 @@ pub(crate) fn apk(export: &Export, icon: &Icon) -> Result<Exported, Error> {
     let mut entries = libraries(export)?;
     entries.push((format!("assets/{EXPORTED_PACK}"), export.version.to_archive()));
 
-    let scratch = tempfile::tempdir().map_err(Error::writing(&std::env::temp_dir()))?;
+    let scratch = Scratch::new().map_err(Error::writing(&std::env::temp_dir()))?;
     let (work, unwritable) = (scratch.path(), Error::writing(scratch.path()));
     let sdk = Sdk::find(work)?;
     write_sources(work, export, icon).map_err(unwritable)?;

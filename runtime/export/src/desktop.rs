@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use editpe::constants::IMAGE_SUBSYSTEM_WINDOWS_GUI;
-use kumpu_pack::{EXPORTED_PACK, MANIFEST, write_atomically};
+use kumpu_pack::{Access, Draft, EXPORTED_PACK, MANIFEST};
 
 use crate::icon::Icon;
 use crate::names::{file_name, xml};
@@ -68,10 +68,10 @@ impl<'a> Folder<'a> {
     /// be run again.
     fn with_pack(export: &Export, path: &'a Path, within: &str) -> Result<Self, Error> {
         let pack = format!("{within}{EXPORTED_PACK}");
-        let is_empty = path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+
         // A game's own folder may well hold a pack of that name.
         let is_export = path.join(&pack).is_file() && !path.join(MANIFEST).exists();
-        if path.exists() && !is_empty && !is_export {
+        if path.exists() && !holds_nothing(path, &pack) && !is_export {
             return Err(Error::Occupied { path: path.into(), wanted: "a new or empty folder" });
         }
         let folder = Self(path);
@@ -80,18 +80,27 @@ impl<'a> Folder<'a> {
     }
 
     fn write(&self, file: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
-        let path = self.0.join(file);
-        fs::create_dir_all(path.parent().unwrap_or(self.0))
-            .and_then(|()| write_atomically(&path, bytes))
-            .map_err(Error::writing(&path))?;
-        Ok(path)
+        self.write_for(Access::Shared, file, bytes)
     }
 
     fn write_program(&self, file: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
-        let path = self.write(file, bytes)?;
-        #[cfg(unix)]
-        fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        self.write_for(Access::Program, file, bytes)
+    }
+
+    fn write_for(&self, access: Access, file: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
+        let path = self.0.join(file);
+        fs::create_dir_all(path.parent().unwrap_or(self.0))
+            .and_then(|()| Draft::new(&path, bytes, access)?.commit())
             .map_err(Error::writing(&path))?;
         Ok(path)
     }
+}
+
+/// Nothing but what an export leaves that is killed on its way to writing `first`.
+fn holds_nothing(folder: &Path, first: &str) -> bool {
+    let is_litter = |path: PathBuf| match first.split_once('/') {
+        Some((next, rest)) => path.ends_with(next) && holds_nothing(&path, rest),
+        None => Draft::is_draft(&path),
+    };
+    folder.read_dir().is_ok_and(|mut all| all.all(|it| it.is_ok_and(|it| is_litter(it.path()))))
 }

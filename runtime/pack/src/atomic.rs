@@ -1,18 +1,130 @@
-//! Writing a file so that a crash leaves either the old contents or the new.
+//! Writing a file so that a crash leaves either the old contents or the new, and no litter for long.
 
-use std::{
-    io::{self, Write},
-    path::Path,
-};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tempfile::{Builder, NamedTempFile, TempDir};
+
+/// How the name of every draft begins. The dot keeps it out of a game's files.
+const PREFIX: &str = ".kumpu-draft-";
+/// The file in a [`Scratch`] that its owner holds.
+const LOCK: &str = "lock";
+/// No write takes this long, so a draft of this age is litter even where there are no file locks.
+const STALE: Duration = Duration::from_secs(3600);
 
 /// Replaces the file at `path` in one step. Its folder must exist.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    // Opened by hand, because tempfile's own files can be read by their owner alone.
-    let mut file = tempfile::Builder::new()
-        .make_in(folder.unwrap_or(Path::new(".")), |path| std::fs::File::create_new(path))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
+    Draft::new(path, bytes, Access::Shared)?.commit()
+}
+
+/// Who may use a file, on systems that have modes.
+#[derive(Clone, Copy)]
+pub enum Access {
+    Private = 0o600,
+    Shared = 0o666,
+    Program = 0o777,
+}
+
+/// A whole file beside the one that it is to become. It is removed if it is dropped.
+pub struct Draft {
+    file: NamedTempFile,
+    path: PathBuf,
+}
+
+impl Draft {
+    /// Also clears the folder of drafts whose writers were killed.
+    pub fn new(path: &Path, bytes: &[u8], access: Access) -> io::Result<Self> {
+        Self::sweep(folder_of(path));
+        Self::without_sweeping(path, bytes, access)
+    }
+
+    /// For a folder of many files, which is too slow to list for each.
+    #[cfg_attr(not(unix), expect(unused_variables))]
+    pub fn without_sweeping(path: &Path, bytes: &[u8], access: Access) -> io::Result<Self> {
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, access as u32);
+        options.write(true).create_new(true);
+        let open = |draft: &Path| options.open(draft);
+        let mut file = Builder::new().prefix(PREFIX).make_in(folder_of(path), open)?;
+        fill(file.as_file_mut(), bytes)?;
+        Ok(Self { file, path: path.into() })
+    }
+
+    /// Takes the file's place, so that it survives a power cut too.
+    pub fn commit(self) -> io::Result<()> {
+        self.file.as_file().sync_all()?;
+        self.commit_hastily()
+    }
+
+    /// As [`Draft::commit`], but fails with `AlreadyExists` rather than replace a file.
+    pub fn commit_if_new(self) -> io::Result<()> {
+        self.file.as_file().sync_all()?;
+        Ok(self.file.persist_noclobber(&self.path).map(drop)?)
+    }
+
+    /// Does not wait for the disk, so a power cut may leave the file cut short.
+    pub fn commit_hastily(self) -> io::Result<()> {
+        Ok(self.file.persist(&self.path).map(drop)?)
+    }
+
+    /// Removes the drafts and scratch folders in `folder` whose writers are gone.
+    pub fn sweep(folder: &Path) {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        for entry in entries.filter(|it| it.file_name().to_string_lossy().starts_with(PREFIX)) {
+            let (Ok(facts), path) = (entry.metadata(), entry.path()) else { continue };
+            let is_stale = facts.modified().is_ok_and(|at| at.elapsed().is_ok_and(|it| it > STALE));
+            // What cannot be removed is another user's, or has just been committed.
+            if facts.is_dir() && (is_stale || is_abandoned(&path.join(LOCK))) {
+                let _ = fs::remove_dir_all(path);
+            } else if facts.is_file() && (is_stale || is_abandoned(&path)) {
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+
+    pub fn is_draft(path: &Path) -> bool {
+        path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
+    }
+}
+
+/// A private temporary folder, which the next one clears away if this process is killed.
+pub struct Scratch {
+    _lock: File,
+    folder: TempDir,
+}
+
+impl Scratch {
+    pub fn new() -> io::Result<Self> {
+        Draft::sweep(&std::env::temp_dir());
+        let mut builder = Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix(PREFIX).tempdir()?;
+        let mut lock = File::create_new(folder.path().join(LOCK))?;
+        fill(&mut lock, b"\n")?;
+        Ok(Self { _lock: lock, folder })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+}
+
+/// The lock comes before the first byte, and the system lets go of it however the process ends. So
+/// a file with bytes and no lock has no writer.
+fn fill(file: &mut File, bytes: &[u8]) -> io::Result<()> {
+    let _ = file.lock();
+    file.write_all(bytes)
+}
+
+fn is_abandoned(path: &Path) -> bool {
+    let has_bytes = path.metadata().is_ok_and(|facts| facts.is_file() && facts.len() > 0);
+    has_bytes && File::open(path).is_ok_and(|file| file.try_lock().is_ok())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -15,7 +15,7 @@ mod problem;
 mod version;
 mod watch;
 
-pub use atomic::write_atomically;
+pub use atomic::{Access, Draft, Scratch, write_atomically};
 pub use file::{File, Files, Hash};
 pub use kind::{EXPORTED_PACK, FOLDERS, ICON, MANIFEST, RULES, is_game_file};
 pub use listing::{

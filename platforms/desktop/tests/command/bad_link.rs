@@ -10,9 +10,10 @@ use std::{env, thread};
 
 use serde_json::{Value, json};
 
+use crate::KUMPU;
 use crate::device::Device;
 use crate::namespace::Namespace;
-use crate::process::{KUMPU, Process};
+use crate::process::Process;
 
 const HOST: &str = "10.0.1.1:5000";
 const MIDDLE: &str = "10.0.2.2:5000";

@@ -79,3 +79,12 @@ fn a_data_folder_that_cannot_be_made_is_a_clear_error() {
     fs::write(device.data(), "a file").unwrap();
     assert!(device.run("host --port 0").fails().contains("--data-dir"));
 }
+
+#[test]
+fn a_misspelt_setting_is_named_and_kept() {
+    let device = Device::with_counter();
+    device.write("../data/settings.toml", "sever = '127.0.0.1:9'");
+    let said = device.command("host --port 0 --seconds 0").output().unwrap().stderr;
+    assert!(String::from_utf8(said).unwrap().contains("'sever'. Did you mean 'server'?"));
+    assert!(device.read("../data/settings.toml").contains("sever"));
+}

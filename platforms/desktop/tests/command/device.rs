@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use kumpu_pack::Hash;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::process::{KUMPU, Process};
+use crate::KUMPU;
+use crate::process::Process;
 
 pub const RULES: &str = r#"local kumpu = require("kumpu")
 local STEP = 1
@@ -113,6 +115,28 @@ pub fn step_is(step: u32) -> impl Fn(&Value) -> bool {
 
 pub fn players_are(count: usize) -> impl Fn(&Value) -> bool {
     move |state| state["players"].as_array().unwrap().len() == count
+}
+
+/// Null if nobody has that name.
+pub fn player<'a>(state: &'a Value, name: &str) -> &'a Value {
+    let mut players = state["players"].as_array().unwrap().iter();
+    players.find(|player| player["name"] == name).unwrap_or(&Value::Null)
+}
+
+pub fn presses(state: &Value, name: &str) -> u64 {
+    player(state, name)["fields"]["presses"].as_u64().unwrap_or(0)
+}
+
+/// As it is typed, from an event that has a `code`.
+pub fn icon_code(event: &Value) -> String {
+    let icons = event["code"].as_array().unwrap().iter().map(|icon| icon.as_str().unwrap());
+    icons.collect::<Vec<_>>().join("-")
+}
+
+/// Bytes that do not compress.
+pub fn noise(seed: u8, length: usize) -> Vec<u8> {
+    let next = |hash: &Hash| Some(Hash::of(&hash.0));
+    std::iter::successors(Some(Hash::of(&[seed])), next).flat_map(|it| it.0).take(length).collect()
 }
 
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {

@@ -2,15 +2,10 @@
 
 use std::net::UdpSocket;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::device::{Device, players_are, step_is};
+use crate::device::{Device, players_are, presses, step_is};
 use crate::process::Process;
-
-fn presses(state: &Value, name: &str) -> u64 {
-    let player = state["players"].as_array().unwrap().iter().find(|player| player["name"] == name);
-    player.map_or(0, |player| player["fields"]["presses"].as_u64().unwrap())
-}
 
 #[test]
 fn a_host_prints_its_state_at_each_multiple_and_ends_with_a_summary() {
@@ -76,17 +71,6 @@ fn seconds_ctrl_c_sigterm_and_a_closed_input_each_end_cleanly() {
     let (mut host, _) = device.host("--end-with-stdin");
     host.close_input();
     host.summary();
-}
-
-#[test]
-fn a_guest_ends_cleanly_when_the_host_leaves() {
-    let device = Device::with_counter();
-    let (mut host, address) = device.host("");
-    let mut guest = device.join(&address, "");
-    guest.next("state");
-    host.stop();
-    guest.summary();
-    assert_eq!(guest.all("ended").len(), 1);
 }
 
 #[test]

@@ -1,19 +1,13 @@
 //! Icon codes, discovery and the local-only rule, between machines that are network namespaces.
 
-use serde_json::Value;
-
-use crate::device::{Device, players_are};
+use crate::KUMPU;
+use crate::device::{Device, icon_code, player, players_are, presses};
 use crate::namespace::Namespace;
-use crate::process::{KUMPU, Process};
+use crate::process::Process;
 
 fn run(machine: &Namespace, device: &Device, arguments: &str) -> Process {
     let arguments = format!("{arguments} --state-every 10");
     Process::spawn(&mut device.prepare(machine.command(KUMPU), &arguments))
-}
-
-fn code(listening: &Value) -> String {
-    let icons = listening["code"].as_array().unwrap().iter().map(|icon| icon.as_str().unwrap());
-    icons.collect::<Vec<_>>().join("-")
 }
 
 /// The addresses that `find` lists: the `expected` number, and any more that come in one second.
@@ -52,7 +46,7 @@ fn a_host_with_a_vpn_a_bridge_and_a_second_card_is_found_once_and_its_code_works
 
     assert_eq!(found(&theirs, &device, 1), [format!("192.168.1.20:{}", listening["port"])]);
     assert_eq!(found(&elsewhere, &device, 1).len(), 1, "it hears the host on three networks");
-    let join = format!("join {}", code(&listening));
+    let join = format!("join {}", icon_code(&listening));
     run(&theirs, &device, &join).next_where("state", players_are(2));
 }
 
@@ -81,7 +75,7 @@ fn a_second_host_takes_the_next_port_and_both_can_be_found_and_joined() {
     let addresses = [port, port + 1].map(|port| format!("10.1.2.3:{port}"));
     assert_eq!(found(&theirs, &device, 2), addresses);
     for machine in [&theirs, &ours] {
-        let state = run(machine, &device, &format!("join {}", code(&listening))).next("state");
+        let state = run(machine, &device, &format!("join {}", icon_code(&listening))).next("state");
         assert_eq!(state["players"][0]["name"], "Second");
     }
 }
@@ -91,7 +85,7 @@ fn a_code_works_on_an_unusual_port_and_across_different_netmasks() {
     let (ours, theirs) = lan("192.168.4.2/24", "192.168.4.3/16");
     let device = Device::with_counter();
     let mut host = run(&ours, &device, "host --port 0");
-    let join = format!("join {}", code(&host.next("listening")));
+    let join = format!("join {}", icon_code(&host.next("listening")));
     run(&theirs, &device, &join).next_where("state", players_are(2));
 }
 
@@ -105,7 +99,7 @@ fn a_code_works_where_broadcasts_are_dropped() {
     }
     let device = Device::with_counter();
     let mut host = run(&ours, &device, "host");
-    let join = format!("join {}", code(&host.next("listening")));
+    let join = format!("join {}", icon_code(&host.next("listening")));
     assert!(found(&theirs, &device, 0).is_empty());
     run(&theirs, &device, &join).next_where("state", players_are(2));
 }
@@ -114,7 +108,7 @@ fn a_code_works_where_broadcasts_are_dropped() {
 fn a_wrong_icon_is_caught_before_anything_is_sent() {
     let (machine, device) = (Namespace::new(), Device::with_counter());
     let mut host = run(&machine, &device, "host");
-    let right = code(&host.next("listening"));
+    let right = icon_code(&host.next("listening"));
     let (first, rest) = right.split_once('-').unwrap();
     let wrong = format!("{}-{rest}", if first == "cake" { "key" } else { "cake" });
     let mut guest = run(&machine, &device, &format!("join {wrong}"));
@@ -134,7 +128,7 @@ fn bind_keeps_a_host_off_every_other_network() {
     assert_eq!(found(&theirs, &device, 1), [format!("192.168.1.20:{port}")]);
     let mut search = run(&ours, &device, "find --bind 127.0.0.1 --seconds 80");
     search.next_where("found", |found| found["address"] == listening["address"]);
-    let join = format!("join {} --bind 127.0.0.1", code(&listening));
+    let join = format!("join {} --bind 127.0.0.1", icon_code(&listening));
     run(&ours, &device, &join).next_where("state", players_are(2));
 }
 
@@ -152,4 +146,20 @@ fn a_host_answers_a_public_address_only_when_told_to() {
     run(&theirs, &device, "join 192.168.1.20:5001").next_where("state", players_are(2));
     assert!(stranger.fails().contains("answer"));
     assert_eq!(stranger.events.last().unwrap()["bytes_received"], 0);
+}
+
+#[test]
+fn a_guest_that_gets_a_new_address_keeps_its_seat() {
+    let (ours, theirs) = lan("192.168.1.20/24", "192.168.1.77/24");
+    let device = Device::with_counter();
+    let mut host = run(&ours, &device, "host");
+    let join = format!("join {} --name Aino", icon_code(&host.next("listening")));
+    let mut guest = run(&theirs, &device, &join);
+    let before = guest.next_where("state", |state| presses(state, "Aino") > 10);
+    theirs.ip("address flush dev eth0");
+    theirs.ip("address add 192.168.1.78/24 broadcast + dev eth0");
+    let later = presses(&before, "Aino") + 200;
+    let after = guest.next_where("state", |state| presses(state, "Aino") > later);
+    assert!(players_are(2)(&after));
+    assert_eq!(player(&after, "Aino")["id"], player(&before, "Aino")["id"]);
 }

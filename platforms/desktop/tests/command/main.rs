@@ -8,7 +8,11 @@ mod docs;
 mod download;
 mod hosting;
 #[cfg(target_os = "linux")]
+mod killed;
+#[cfg(target_os = "linux")]
 mod lan;
+#[cfg(target_os = "linux")]
+mod limits;
 #[cfg(target_os = "linux")]
 #[path = "../support/namespace.rs"]
 mod namespace;
@@ -16,4 +20,8 @@ mod namespace;
 mod process;
 mod reload;
 mod replay;
+mod saved;
+mod survival;
 mod tools;
+
+const KUMPU: &str = env!("CARGO_BIN_EXE_kumpu");

@@ -13,18 +13,15 @@ mod process;
 
 use serde_json::Value;
 
-use device::{Device, files_under, players_are, step_is};
+use device::{Device, files_under, players_are, presses, step_is};
 use foreign::Foreign;
 use process::Process;
+
+const KUMPU: &str = env!("CARGO_BIN_EXE_kumpu");
 
 /// Numbers that use every bit, in rules that the guest does not have and must download.
 const DRIFT: &str = "game.state.step = STEP
   game.state.wind = vec(math.sin(game.time), math.random(), game.time / 3)";
-
-fn presses(state: &Value, name: &str) -> u64 {
-    let player = state["players"].as_array().unwrap().iter().find(|it| it["name"] == name);
-    player.and_then(|player| player["fields"]["presses"].as_u64()).unwrap_or(0)
-}
 
 /// The guest's input has reached the host, and the host had this very state at that tick.
 fn assert_agree(host: &mut Process, guest: &mut Process, step: u32) {

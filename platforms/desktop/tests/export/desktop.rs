@@ -4,10 +4,11 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use crate::KUMPU;
 use crate::assert_is_the_icon;
 use crate::device::{Device, checkout, files_under, players_are, step_is};
 use crate::display::Display;
-use crate::process::{KUMPU, Process};
+use crate::process::Process;
 
 /// The exporter looks no further than how a runtime begins.
 const LINUX_STAND_IN: &[u8] = b"\x7fELF";

@@ -19,6 +19,8 @@ use image::{Rgba, RgbaImage};
 
 use device::Device;
 
+const KUMPU: &str = env!("CARGO_BIN_EXE_kumpu");
+
 const RED: Rgba<u8> = Rgba([255, 0, 0, 255]);
 
 impl Device {

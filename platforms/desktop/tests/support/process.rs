@@ -1,4 +1,4 @@
-//! A running `kumpu --json`, and the events that it has printed.
+//! A command that runs with `--json`, and the events that it has printed.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-pub const KUMPU: &str = env!("CARGO_BIN_EXE_kumpu");
 /// Only a test that is failing waits this long.
 const PATIENCE: Duration = Duration::from_secs(90);
 
@@ -51,8 +50,12 @@ impl Process {
         self.events.iter().filter(|event| event["event"] == kind).collect()
     }
 
+    pub fn pid(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn signal(&self, name: &str) {
-        let kill = format!("kill -{name} {}", self.child.id());
+        let kill = format!("kill -{name} {}", self.pid());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 

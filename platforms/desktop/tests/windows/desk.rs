@@ -8,7 +8,8 @@ use tempfile::TempDir;
 
 use crate::display::Display;
 use crate::namespace::Namespace;
-use crate::process::{KUMPU, Process};
+use crate::KUMPU;
+use crate::process::Process;
 
 /// A phone upright, a desktop, and the phone on its side, which is where a window is left.
 const SIZES: [[i64; 2]; 3] = [[390, 844], [1280, 720], [844, 390]];

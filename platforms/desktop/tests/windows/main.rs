@@ -18,7 +18,9 @@ use serde_json::Value;
 use desk::{Desk, label};
 use hill::Hill;
 use namespace::Namespace;
-use process::{KUMPU, Process};
+use process::Process;
+
+const KUMPU: &str = env!("CARGO_BIN_EXE_kumpu");
 
 const GUEST: &str = "Aino";
 

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use kumpu_pack::{File, Hash};
+use kumpu_pack::{Access, Draft, File, Hash};
 use kumpu_sync::Shelf;
 
 /// What a file is taken to cost at least, so that the limit bounds their number too.
@@ -39,12 +39,12 @@ impl Downloads {
         }
         self.room -= cost;
         // There is no waiting for the disk during a match: `find` notices a file that was cut short.
-        super::draft(&path, &file.bytes)?.persist(path)?;
-        Ok(())
+        Draft::without_sweeping(&path, &file.bytes, Access::Private)?.commit_hastily()
     }
 
     fn make_room(&mut self, wanted: u64) -> io::Result<()> {
         std::fs::create_dir_all(&self.folder)?;
+        Draft::sweep(&self.folder);
         // Another process may be removing the same files.
         let mut files: Vec<_> = std::fs::read_dir(&self.folder)?
             .filter_map(|entry| {

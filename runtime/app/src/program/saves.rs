@@ -11,7 +11,8 @@ use kumpu_sync::{Host, Peer};
 use super::Program;
 use crate::Event;
 use crate::game::Saved;
-use crate::session::{Role, Session};
+use crate::screen::Letter;
+use crate::session::hosting;
 
 pub struct Refusal {
     pub problem: Problem,
@@ -21,13 +22,13 @@ pub struct Refusal {
 
 impl Program {
     pub(super) fn take_save(&mut self, saved: Saved) {
-        let now = self.now();
+        let (now, scripts) = (self.now(), self.config.scripts.clone());
         let result = match saved {
             Err(problem) => Err(Refusal { problem, version: None }),
             Ok(version) => {
                 self.game = Ok(version.clone());
-                hosting(&mut self.session)
-                    .map_or(Ok(()), |host| reload(host, now, version, &self.config.scripts))
+                self.remote.show(Letter::Game(version.clone()));
+                self.hosting_own_game().map_or(Ok(()), |host| reload(host, now, version, &scripts))
             }
         };
         self.settle(result);
@@ -43,10 +44,16 @@ impl Program {
         }
     }
 
+    /// A match that was inherited may run somebody else's game, which a save here must not replace.
+    fn hosting_own_game(&mut self) -> Option<&mut Host> {
+        let is_own = self.session.as_ref()?.is_own_game;
+        hosting(&mut self.session).filter(|_| is_own)
+    }
+
     fn settle(&mut self, result: Result<(), Refusal>) {
         self.refusal = result.err();
         let problem = self.refusal.as_ref().map(|refusal| refusal.problem.clone());
-        if let Some(host) = hosting(&mut self.session) {
+        if let Some(host) = self.hosting_own_game() {
             host.show_problem(problem.clone());
         }
         if let Some(problem) = problem {
@@ -74,11 +81,4 @@ pub fn reload(
         let loads = Sim::new(&version, options).is_ok();
         Refusal { problem, version: loads.then_some(version) }
     })
-}
-
-pub fn hosting(session: &mut Option<Session>) -> Option<&mut Host> {
-    match &mut session.as_mut()?.role {
-        Role::Host(host) => Some(host),
-        Role::Guest(_) | Role::Replay(_) => None,
-    }
 }

@@ -31,7 +31,7 @@ impl Discovery {
         either!(self, part => part.update(now));
     }
 
-    pub fn poll_transmit(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
+    pub fn poll_transmit(&mut self) -> Option<(SocketAddr, kumpu_net::Bytes)> {
         either!(self, part => part.poll_transmit())
     }
 

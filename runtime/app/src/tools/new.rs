@@ -1,9 +1,9 @@
 //! `kumpu new`: a small game that runs, with what an editor needs to complete and check its Lua.
 
-use std::io::{self, Write};
 use std::path::Path;
+use std::{fs, io};
 
-use kumpu_pack::{MANIFEST, Problem};
+use kumpu_pack::{Access, Draft, MANIFEST, Problem};
 
 macro_rules! files {
     ($folder:literal: $($path:literal),*) => { [$(($path, include_str!(concat!($folder, $path)))),*] };
@@ -18,20 +18,26 @@ const TYPES: &[(&str, &str)] = &files!("../../../../":
 /// What the editor and `kumpu pack` leave in a game's folder.
 const IGNORED: &str = "settings.ron\nresources.registry\n*.kumpu\n";
 
-/// Writes nothing if any of its files is already there. The game is named after its folder.
+/// Writes nothing if any of its files is already there, unless a run that was killed wrote it. The
+/// game is named after its folder.
 pub fn new_game(folder: &Path) -> Result<(), Problem> {
     let manifest = manifest(folder);
-    let made = [(MANIFEST, manifest.as_str()), (".gitignore", IGNORED)];
     // A repository that was made for the game may have a list of its own.
-    let made = &made[..if folder.join(".gitignore").exists() { 1 } else { 2 }];
-    let files = || TEMPLATE.iter().chain(TYPES).chain(made).copied();
-    let mut places = files().map(|(path, _)| folder.join(path));
-    if let Some(taken) = places.find(|place| place.symlink_metadata().is_ok()) {
-        let message = "this file exists, so nothing was written. Name a new or empty folder.";
-        return Err(Problem::new(taken.display(), message));
-    }
-    files().try_for_each(|(path, text)| {
+    let ignored = (!folder.join(".gitignore").exists()).then_some((".gitignore", IGNORED));
+    // The manifest goes last, so that a folder is a game only once it is whole.
+    let files =
+        TEMPLATE.iter().chain(TYPES).copied().chain(ignored).chain([(MANIFEST, &*manifest)]);
+    let mut missing = Vec::new();
+    for (path, text) in files {
         let place = folder.join(path);
+        if place.symlink_metadata().is_err() {
+            missing.push((place, text));
+        } else if path == MANIFEST || !fs::read(&place).is_ok_and(|it| it == text.as_bytes()) {
+            let message = "this file exists, so nothing was written. Name a new or empty folder.";
+            return Err(Problem::new(place.display(), message));
+        }
+    }
+    missing.into_iter().try_for_each(|(place, text)| {
         create(&place, text)
             .map_err(|error| Problem::new(place.display(), format!("cannot be written: {error}.")))
     })
@@ -46,6 +52,6 @@ fn manifest(folder: &Path) -> String {
 }
 
 fn create(place: &Path, text: &str) -> io::Result<()> {
-    std::fs::create_dir_all(place.parent().unwrap_or(place))?;
-    std::fs::File::create_new(place)?.write_all(text.as_bytes())
+    fs::create_dir_all(place.parent().unwrap_or(place))?;
+    Draft::new(place, text.as_bytes(), Access::Shared)?.commit_if_new()
 }

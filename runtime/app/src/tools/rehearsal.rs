@@ -9,9 +9,9 @@ use kumpu_pack::{Problem, Version};
 use kumpu_sim::{Event, Input, Options, Output, Request, Schema, Sight};
 use kumpu_stage::{Play, Stage};
 use kumpu_sync::table::Table;
-use kumpu_sync::{Driver, Notice, Peer, SeatWish};
+use kumpu_sync::{ChatLine, Driver, Notice, Peer, SeatWish};
 
-use crate::program::reload;
+use crate::program::{reload, said};
 
 pub const SCREEN: Vec2 = Vec2::new(960.0, SHORT_SIDE);
 /// How long anything is waited for, on the virtual clock.
@@ -41,6 +41,7 @@ struct Seat {
     gestures: Vec<frame::Event>,
     shown: Option<(Sight, Frame)>,
     events: Vec<Event>,
+    chat: Vec<ChatLine>,
     /// Why it is no longer in the match.
     gone: Option<String>,
 }
@@ -117,6 +118,19 @@ impl Rehearsal {
         Ok(())
     }
 
+    pub fn say(&mut self, seat: usize, text: &str) -> Result {
+        let (_, schema) = self.table.host.game().expect("a host has its game from the start");
+        let chat = schema.chat.as_ref().ok_or_else(|| misuse("rules.chat is false."))?;
+        self.request(seat, Request::Say(chat.parse(text).map_err(misuse)?))
+    }
+
+    pub fn mute(&mut self, seat: usize, muted: bool) -> Result {
+        self.present(seat)?;
+        let player = peer(&mut self.table, seat).me();
+        player.into_iter().for_each(|player| self.table.host.set_muted(player, muted));
+        self.settle("not every seat heard of it")
+    }
+
     /// Gives the seat's view a frame with these events in it.
     pub fn perform(&mut self, seat: usize, gestures: Vec<frame::Event>) -> Result {
         self.shown(seat)?;
@@ -147,6 +161,10 @@ impl Rehearsal {
                 match notice {
                     Notice::Output(Output::Print { .. }) if at > 0 => {}
                     Notice::Output(line) => output.push(line),
+                    Notice::Chat(line) => {
+                        seat.stage.hear(&said(line.clone()));
+                        seat.chat.push(line);
+                    }
                     Notice::Ended(ending) => seat.gone = Some(ending.to_string()),
                     _ => {}
                 }
@@ -176,6 +194,10 @@ impl Rehearsal {
 
     pub fn events(&self, seat: usize) -> &[Event] {
         &self.seats[seat].events
+    }
+
+    pub fn chat(&self, seat: usize) -> &[ChatLine] {
+        &self.seats[seat].chat
     }
 
     fn present(&self, seat: usize) -> Result<&Seat> {
@@ -234,9 +256,9 @@ impl Rehearsal {
 
 impl Seat {
     fn new(options: &Options, driver: Driver) -> Self {
-        let (gestures, shown, events, gone) = Default::default();
+        let (gestures, shown, events, chat, gone) = Default::default();
         let (stage, follows_view) = (Stage::new(options), driver == Driver::Person);
-        Self { stage, follows_view, gestures, shown, events, gone }
+        Self { stage, follows_view, gestures, shown, events, chat, gone }
     }
 
     fn give_input(&mut self, now: Duration, peer: &mut dyn Peer) {

@@ -5,12 +5,12 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use kumpu_app::{App, Config, Event, Game};
+use kumpu_app::{App, Config, Event, Game, Remote};
 use kumpu_frame::{Frame, Input, Source};
 use kumpu_stage::{press, texts};
 
 /// Only a test that is failing waits this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Player {
     app: App,
@@ -34,8 +34,16 @@ impl Player {
         Self { app: App::start(config, move |event| drop(report.send(event))).unwrap(), events }
     }
 
+    pub fn remote(&self) -> Remote {
+        self.app.remote()
+    }
+
+    pub fn skip_events(&self) {
+        self.events.try_iter().for_each(drop);
+    }
+
     pub fn frame(&self, input: Input) -> Frame {
-        self.app.remote().frame(input)
+        self.remote().frame(input)
     }
 
     /// Asks for frames, as a window does, until `look` finds something in one.

@@ -1,56 +1,17 @@
 //! The way from the menu to a match and back, over real sockets.
 
-use std::fs;
 use std::sync::Arc;
 
 use kumpu_app::mlua::{IntoLua, Lua};
 use kumpu_app::{Config, Event, Game, Hold, Module, Options, Place, Start};
 use kumpu_frame::Input;
 use kumpu_stage::type_in;
-use tempfile::TempDir;
 
+use crate::device::{RULES, device, hosting, is_at_tick, save};
 use crate::player::{Player, config, shows};
 
-const RULES: &str = r#"local rules = { state = { claps = 0, ticks = 0 }, rpc = {} }
-rules.rpc.clap = { run = function(game) game.state.claps += 1 end }
-function rules.tick(game)
-  game.state.ticks += 1
-  if game.state.ticks == 30 then game:emit("bell") end
-end
-return rules"#;
-
-const VIEW: &str = r#"local ui = require("kumpu.ui")
-return {
-  on = { bell = function() print("rang") end },
-  ui = function(game)
-    return { "Claps " .. game.state.claps, ui.button({ "Clap", press = function() game:call("clap") end }) }
-  end,
-}"#;
-
-fn device(game: &str) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    fs::create_dir_all(folder.path().join("game/scripts")).unwrap();
-    save(&folder, "game.toml", &format!("name = '{game}'"));
-    save(&folder, "scripts/rules.lua", RULES);
-    save(&folder, "scripts/view.lua", VIEW);
-    folder
-}
-
-fn save(device: &TempDir, path: &str, text: &str) {
-    fs::write(device.path().join("game").join(path), text).unwrap();
-}
-
-fn is_at_tick(event: Event, tick: u64) -> Option<()> {
-    matches!(event, Event::State(state) if state["tick"] == tick).then_some(())
-}
-
-/// On a port of the system's choosing, so that no other test's code can lead to it.
-fn hosting(device: &TempDir) -> Config {
-    Config { start: Start::Host, port: Some(0), ..config(device.path()) }
-}
-
 #[test]
-fn a_guest_taps_the_code_agrees_plays_and_is_told_when_the_host_leaves() {
+fn a_guest_taps_the_code_agrees_plays_and_takes_over_when_the_host_leaves() {
     let (ours, theirs) = (device("Clapping"), device("Another"));
     let (host, guest) = (Player::start(config(ours.path())), Player::start(config(theirs.path())));
     host.press("Host Game");
@@ -69,8 +30,8 @@ fn a_guest_taps_the_code_agrees_plays_and_is_told_when_the_host_leaves() {
 
     host.press("Menu");
     host.press("Leave");
-    guest.sees("The host left");
-    guest.press("OK");
+    guest.sees("You are the host now");
+    guest.sees("Claps 1");
     host.press("Host Game");
     host.sees("Players 1");
 }
@@ -219,4 +180,22 @@ fn rules_and_views_can_require_a_module_of_the_embedding_program() {
     let module = Module { name: "word".into(), open: Arc::new(|lua: &Lua| "bon".into_lua(lua)) };
     let scripts = Options { modules: vec![module], ..Options::default() };
     Player::start(Config { scripts, start_at: Some(1), ..hosting(&device) }).sees("bonbon");
+}
+
+#[test]
+fn a_phrase_reaches_every_screen_until_the_host_mutes_its_sender() {
+    let device = device("Clapping");
+    let host = Player::start(hosting(&device));
+    let start = Start::Join(Place::Addresses(vec![host.listening().1]));
+    let guest = Player::start(Config { start, name: Some("Aino".into()), ..config(device.path()) });
+    guest.press("Chat");
+    guest.press("Hello!");
+    host.sees("Hello!");
+    let said =
+        |event| if let Event::Chat { name, text, .. } = event { Some([name, text]) } else { None };
+    assert_eq!(host.hears(said), ["Aino", "Hello!"]);
+    assert_eq!(guest.hears(said), ["Aino", "Hello!"]);
+    host.press("Mute Aino");
+    guest.press("Chat");
+    guest.sees("Your chat has been turned off");
 }

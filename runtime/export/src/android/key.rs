@@ -1,8 +1,10 @@
 //! The key that signs an APK. Android installs an update only if the same key signed the old app.
 
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::{self, Path, PathBuf};
 use std::{env, fs};
+
+use kumpu_pack::{Access, Draft, Scratch};
 
 use super::Sdk;
 use crate::Error;
@@ -53,10 +55,7 @@ impl Signing {
 /// Returns false if another export made it meanwhile.
 fn make(sdk: &Sdk, key: &Path, password: &str) -> Result<bool, Error> {
     let (folder, unwritable) = (key.parent().unwrap_or(key), Error::writing(key));
-    let mut private = tempfile::Builder::new();
-    #[cfg(unix)]
-    private.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let scratch = private.prefix("kumpu-key").tempdir().map_err(unwritable)?;
+    let scratch = Scratch::new().map_err(unwritable)?;
     let made = scratch.path().join("key.p12");
     sdk.run("keytool", |it| {
         it.args(["-genkeypair", "-alias", "kumpu", "-dname", "CN=Kumpu game author"]);
@@ -66,12 +65,9 @@ fn make(sdk: &Sdk, key: &Path, password: &str) -> Result<bool, Error> {
     })?;
     let keep = || {
         fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        io::copy(&mut fs::File::open(&made)?, &mut draft)?;
-        draft.as_file().sync_all()?;
-        match draft.persist_noclobber(key) {
-            Err(refusal) if refusal.error.kind() == ErrorKind::AlreadyExists => Ok(false),
-            kept => kept.map(|_| true).map_err(|refusal| refusal.error),
+        match Draft::new(key, &fs::read(&made)?, Access::Private)?.commit_if_new() {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
+            kept => kept.map(|()| true),
         }
     };
     keep().map_err(unwritable)

@@ -196,6 +196,22 @@ impl UserData for Seat {
             let finger = |(phase, position)| Event::Pointer { id: 1, phase, position };
             this.perform(lua, path.map(finger).into())
         });
+        methods.add_method("say", move |lua, this, words| {
+            let words = text(lua, words, "say")?;
+            this.0.act(lua, |it| it.say(this.1, &words))
+        });
+        methods.add_method("chat", |lua, this, ()| {
+            let rehearsal = this.0.rehearsal.borrow();
+            let lines = rehearsal
+                .chat(this.1)
+                .iter()
+                .map(|line| [("name", &*line.name), ("text", &*line.text)]);
+            lines.map(|line| lua.create_table_from(line)).collect::<Result<Vec<_>>>()
+        });
+        methods.add_method("mute", |lua, this, on| {
+            let on: Option<bool> = arg(lua, on, "mute")?;
+            this.0.act(lua, |it| it.mute(this.1, on.unwrap_or(true)))
+        });
         methods.add_method("leave", |lua, this, ()| this.0.act(lua, |it| it.leave(this.1)));
     }
 }
