@@ -79,6 +79,8 @@ impl<'a> Draft<'a> {
         };
         let Some(json) = json else { return Ok(self.outcome(id, true)) };
 
+        // An operator's edit comes with no name.
+        let name = old.filter(|_| name.is_empty()).map_or(name, |old| &old.name);
         let same_value = json.as_ref() == old.map(|old| &old.json);
         if same_value && old.is_none_or(|old| old.name == name) {
             return Ok(self.outcome(id, false));
