@@ -8,7 +8,7 @@ mod terrain;
 use std::collections::HashMap;
 
 use fyrox::core::{algebra::Vector3, pool::Handle};
-use fyrox::scene::animation::absm::AnimationBlendingStateMachine;
+use fyrox::scene::animation::{AnimationPlayer, absm::AnimationBlendingStateMachine};
 use fyrox::scene::base::PropertyValue;
 use fyrox::scene::collider::{Collider, InteractionGroups};
 use fyrox::scene::graph::{Graph, physics::CoefficientCombineRule};
@@ -21,7 +21,7 @@ use kumpu_level::{BodyKind, Combine, Level, Pose, Prop, Quat, Vec3};
 
 use self::hulls::Hulls;
 use crate::entities::{Entity, enabled_nodes, entities};
-use crate::{LuaScript, PropValue, Settings};
+use crate::{LuaScript, PropValue, Settings, parts::refused_tracks};
 
 /// Fyrox locks a body along all axes or none. A text property of this name on the body, such as
 /// "y", locks it along some.
@@ -63,6 +63,15 @@ impl Converter {
         for handle in enabled_nodes(graph, root) {
             if let Some(why) = unsupported(graph, &graph[handle]) {
                 work.note(handle, why);
+            }
+            let clips = graph[handle].cast::<AnimationPlayer>().map(AnimationPlayer::animations);
+            for clip in clips.into_iter().flat_map(|clips| clips.iter()) {
+                for (_, property) in refused_tracks(graph, clip) {
+                    work.note(
+                        handle,
+                        format!("a clip cannot animate {property}. Remove the track"),
+                    );
+                }
             }
             joints.extend(work.joint(handle));
         }

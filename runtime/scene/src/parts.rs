@@ -1,19 +1,21 @@
 //! What is drawn for each node of a level.
 
+mod shield;
+mod tame;
+
 use std::collections::{HashMap, HashSet};
 
 use fyrox::core::algebra::{Quaternion, UnitQuaternion};
 use fyrox::core::pool::Handle;
-use fyrox::graph::SceneGraphNode;
 use fyrox::resource::model::ModelResource;
 use fyrox::scene::base::BaseBuilder;
-use fyrox::scene::pivot::{Pivot, PivotBuilder};
-use fyrox::scene::sound::{Sound, listener::Listener};
+use fyrox::scene::pivot::PivotBuilder;
 use fyrox::scene::transform::TransformBuilder;
 use fyrox::scene::{graph::Graph, node::Node};
 use kumpu_level::{NodeId, Pose};
 
-use crate::convert::{is_2d_physics, is_ragdoll};
+pub(crate) use self::tame::refused_tracks;
+use self::tame::{tame, tame_clips};
 use crate::entities::{entities, matrix};
 use crate::{library::settled, mend::mend};
 
@@ -63,14 +65,16 @@ impl Parts {
         let data = self.model.data_ref();
         let graph = &data.get_scene().graph;
         let top = top.unwrap_or(graph.get_root());
-        let (copy, _) = graph.copy_node(
+        let (copy, copies) = graph.copy_node(
             top,
             into,
             false,
             &mut |handle, node| node.is_enabled() && !apart.contains(&handle),
-            &mut |_, node| disarm(node),
+            &mut |_, node| tame(node),
             &mut |_, _, _| {},
         );
+
+        copies.inner().values().for_each(|&node| tame_clips(into, node));
 
         let relative = origin.inverse().to_mat4() * matrix(&graph[top].global_transform());
         let (scale, rotation, position) = relative.to_scale_rotation_translation();
@@ -86,28 +90,5 @@ impl Parts {
         into[copy].set_visibility(true);
         into[copy].set_lifetime(None);
         PivotBuilder::new(BaseBuilder::new().with_child(copy)).build(into).to_base()
-    }
-}
-
-/// Turns a node that would act on its own into a pivot, which still carries its children.
-/// A sound is kept within bounds.
-fn disarm(node: &mut Node) {
-    let is_physics = node.is_rigid_body() || node.is_collider() || node.is_joint();
-    let is_sense = node.is_camera() || node.cast::<Listener>().is_some();
-    if let Some(sound) = node.cast_mut::<Sound>() {
-        // A stranger's game does not get to be deafening, and the mixer panics past a sound's end.
-        let within = |value: f32, least, most| value.max(least).min(most);
-        sound.set_gain(within(sound.gain(), 0.0, 2.0));
-        sound.set_pitch(within(sound.pitch() as f32, 0.1, 10.0).into());
-        sound.set_panning(within(sound.panning(), -1.0, 1.0));
-        sound.set_spatial_blend(within(sound.spatial_blend(), 0.0, 1.0));
-        sound.set_radius(within(sound.radius(), 0.01, 1e6));
-        sound.set_max_distance(within(sound.max_distance(), sound.radius(), f32::MAX));
-        sound.set_rolloff_factor(within(sound.rolloff_factor(), 0.0, 1e3));
-        sound.set_playback_time(0.0);
-    } else if is_physics || is_sense || is_2d_physics(node) || is_ragdoll(node) {
-        let mut pivot = Node::new(Pivot::default());
-        pivot.set_base(node.base().clone());
-        *node = pivot;
     }
 }

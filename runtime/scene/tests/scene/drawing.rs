@@ -112,3 +112,43 @@ fn a_mesh_without_tangents_is_given_some_so_that_it_can_be_lit() {
         assert_eq!((normal.cross(&tangent.xyz()).norm(), tangent.w), (1.0, 1.0));
     }
 }
+
+#[test]
+fn a_sky_a_lightmap_and_a_clip_come_through_and_the_usual_sky_is_shared() {
+    let mut game = Game::with(&mut crate::samples::everything_else());
+    let scene = game.open(MAIN);
+    let sky = scene.skybox_ref().unwrap().cubemap().unwrap();
+    assert!(sky.data_ref().data().contains(&2));
+    let material = scene.graph[find(&scene, "lit")].as_mesh().surfaces()[0].material().clone();
+    assert_eq!(material.data_ref().texture("lightmapTexture").unwrap().data_ref().data(), [1; 4]);
+
+    let mut drawn = empty();
+    Parts::new(game.load(MAIN)).copy_all(&mut drawn.graph);
+    (0..2).for_each(|_| drawn.update([64.0; 2].into(), 0.25, Default::default()));
+    assert!(drawn.graph[find(&drawn, "moved")].local_transform().position().x > 0.0);
+
+    game.save(MAIN, &mut Scene::new());
+    let usual = fyrox::scene::skybox::SkyBoxKind::built_in_skybox();
+    assert_eq!(game.open(MAIN).skybox_ref().unwrap().cubemap(), usual.cubemap());
+}
+
+#[test]
+fn a_save_that_changes_a_shared_material_reaches_every_node_that_has_it() {
+    let (mut game, mut scene) = (Game::new(), empty());
+    let material = MaterialResource::new_embedded(Material::standard());
+    for name in ["first", "second"] {
+        let node = mesh(&mut scene, at(name, [0.0; 3]), cube(1.0));
+        scene.graph[node].as_mesh_mut().surfaces_mut()[0].set_material(material.clone());
+    }
+    for shade in [1, 2, 1] {
+        material.data_ref().bind("diffuseTexture", crate::samples::texture(shade));
+        for bytes in [text(&mut scene).into(), visit(&mut scene).save_binary_to_vec().unwrap()] {
+            game.write(MAIN, bytes);
+            let loaded = game.open(MAIN);
+            for node in ["first", "second"].map(|name| &loaded.graph[find(&loaded, name)]) {
+                let material = node.as_mesh().surfaces()[0].material().data_ref();
+                assert_eq!(material.texture("diffuseTexture").unwrap().data_ref().data()[0], shade);
+            }
+        }
+    }
+}

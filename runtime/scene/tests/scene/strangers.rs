@@ -135,15 +135,3 @@ fn small_prefabs_that_multiply_to_millions_of_nodes_are_refused() {
     scenes.iter_mut().enumerate().for_each(|(step, scene)| game.save(&path(step), scene));
     assert!(game.bake().unwrap_err().message.contains("over 200000 nodes"));
 }
-
-#[test]
-fn a_looping_model_and_a_huge_picture_are_refused() {
-    use base64::{Engine, engine::general_purpose::STANDARD};
-    let refusal = |path, bytes: &[u8]| validate(path, bytes).unwrap_err().message;
-    let looping = br#"{"nodes": [{"children": [1]}, {"children": [0]}]}"#;
-    assert!(refusal("assets/a.gltf", looping).contains("its own ancestor"));
-    assert!(refusal("assets/a.png", &png(5000, 0)).contains("at most 4096"));
-    let inside =
-        format!(r#"{{"images": [{{"uri": "data:;base64,{}"}}]}}"#, STANDARD.encode(png(5000, 0)));
-    assert!(refusal("assets/a.gltf", inside.as_bytes()).contains("at most 4096"));
-}

@@ -54,7 +54,8 @@ impl Load {
     pub fn of_nodes(graph: &Graph, root: Handle<Node>) -> Self {
         let mut load = Self::default();
         for (_, node) in graph.traverse_iter(root) {
-            let emits = node.cast::<ParticleSystem>().is_some() || node.cast::<Sound>().is_some();
+            let emits =
+                node.component_ref::<ParticleSystem>().is_some() || node.cast::<Sound>().is_some();
             load.nodes += 1;
             load.lights += usize::from(node.component_ref::<BaseLight>().is_some());
             load.emitters += usize::from(emits);

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use fyrox::core::pool::Handle;
 use fyrox::core::rand::{Rng, thread_rng};
-use fyrox::graph::SceneGraph;
+use fyrox::graph::{SceneGraph, SceneGraphNode};
 use fyrox::material::shader::{Shader, ShaderResource};
 use fyrox::material::{Material, MaterialResource};
 use fyrox::resource::texture::TextureResource;
@@ -161,7 +161,8 @@ pub struct Authored {
 
 impl Authored {
     pub fn adopt(&mut self, graph: &mut Graph, root: Handle<Node>) {
-        let playing = |node: &Node| node.cast::<ParticleSystem>().is_some_and(|it| it.is_playing());
+        let playing =
+            |node: &Node| node.component_ref::<ParticleSystem>().is_some_and(|it| it.is_playing());
         let found = graph.traverse_iter(root).filter(|(_, node)| playing(node));
         let first = self.systems.len();
         self.systems.extend(found.map(|(handle, _)| handle));

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use fyrox::core::algebra::Matrix4;
 use fyrox::core::color::Color as Rgba;
-use fyrox::graph::SceneGraph;
+use fyrox::graph::{SceneGraph, SceneGraphNode};
 use fyrox::material::MaterialResource;
 use fyrox::renderer::bundle::{
     RenderDataBundle, RenderDataBundleStorage, RenderDataBundleStorageOptions,
@@ -204,7 +204,7 @@ fn sparks(burst: u32, rate: f32) -> Viewer {
 }
 
 fn particles(viewer: &Viewer) -> Vec<Vec3> {
-    let system = viewer.nodes(1).find_map(|node| node.cast::<ParticleSystem>()).unwrap();
+    let system = viewer.nodes(1).find_map(|node| node.component_ref::<ParticleSystem>()).unwrap();
     system.particles().iter().map(|particle| <[f32; 3]>::from(particle.position).into()).collect()
 }
 
@@ -232,7 +232,8 @@ fn an_emitter_keeps_to_its_rate_and_to_a_limit() {
         world.instances =
             (0..20).map(|key| Instance { key, ..world.instances[0].clone() }).collect();
     });
-    let systems =
-        (0..20).flat_map(|key| viewer.nodes(key)).filter_map(|it| it.cast::<ParticleSystem>());
+    let systems = (0..20)
+        .flat_map(|key| viewer.nodes(key))
+        .filter_map(|it| it.component_ref::<ParticleSystem>());
     assert_eq!(systems.map(|system| system.particles().len()).sum::<usize>(), 65536);
 }
