@@ -1,0 +1,187 @@
+//! Where a newcomer goes: to a seat that they hold, a room with space, a new room, another server,
+//! or away.
+
+use std::net::IpAddr;
+
+use kumpu_net::PublicKey;
+use kumpu_net::code::RoomCode;
+use kumpu_store::{RoomEntry, ServerEntry};
+use kumpu_sync::Ending;
+use kumpu_sync::rooms::{LIST, NEW, RoomInfo};
+
+use super::floor::Place;
+use super::others::{appeal, fingerprints, load};
+use super::{Front, Phase};
+use crate::room::Roster;
+
+/// Goes before what a guest asks of the server that another has sent it to. Each server's picture
+/// of the rest is a little old, so without it two could send a guest back and forth.
+const SENT: &str = "sent ";
+
+pub(super) struct Newcomer {
+    pub key: PublicKey,
+    /// One subscriber's addresses count as one.
+    pub from: IpAddr,
+    pub wish: String,
+}
+
+pub(super) enum Verdict {
+    Enter(RoomCode),
+    NewRoom,
+    List,
+    /// No room with that code is known, but another server may just have opened it.
+    Unknown,
+    Away(Ending),
+}
+
+impl Front {
+    pub(super) fn place(&mut self, newcomer: &Newcomer) -> Verdict {
+        if self.shared.settings.lock().bans.contains(&newcomer.key.to_string()) {
+            return Verdict::Away(Ending::Banned);
+        }
+        let sent = newcomer.wish.strip_prefix(SENT);
+        let may_send = sent.is_none() || self.phase != Phase::Open;
+        match sent.unwrap_or(&newcomer.wish) {
+            LIST => Verdict::List,
+            NEW => self.new_room(newcomer, may_send, NEW),
+            "" => self.quick_join(newcomer, may_send),
+            text => match text.parse() {
+                Ok(code) => self.by_code(newcomer, sent.is_none(), &code),
+                Err(_) => Verdict::Away(Ending::NoSuchRoom),
+            },
+        }
+    }
+
+    fn by_code(&self, newcomer: &Newcomer, may_send: bool, code: &RoomCode) -> Verdict {
+        match self.floor.places.get(code) {
+            Some(place) if place.is_closing => Verdict::Away(Ending::NoSuchRoom),
+            Some(place) => self.enter(newcomer, place),
+            None if !may_send || !self.shared.config.shares_store => {
+                Verdict::Away(Ending::NoSuchRoom)
+            }
+            None => {
+                let code = code.to_string();
+                self.others.with_room(&code).map_or(Verdict::Unknown, |there| send(there, &code))
+            }
+        }
+    }
+
+    fn quick_join(&mut self, newcomer: &Newcomer, may_send: bool) -> Verdict {
+        let own = self.floor.open().find(|place| place.roster.keys.contains(&newcomer.key));
+        if let Some(place) = own {
+            return self.enter(newcomer, place);
+        }
+        if let Some((there, code)) = self.others.with_seat(&newcomer.key).filter(|_| may_send) {
+            return send(there, code);
+        }
+        let spacious =
+            |place: &&Place| place.is_inviting() && place.taken < place.roster.max_players;
+        let best = self.floor.open().filter(spacious).filter(|_| self.refusal().is_none());
+        if let Some(place) = best.max_by_key(|place| appeal(place.roster.started, place.taken)) {
+            return self.enter(newcomer, place);
+        }
+        match may_send.then(|| self.others.book_seat()).flatten() {
+            Some(there) => send(&there, ""),
+            None => self.new_room(newcomer, may_send, ""),
+        }
+    }
+
+    fn new_room(&mut self, newcomer: &Newcomer, may_send: bool, wish: &str) -> Verdict {
+        let limits = self.shared.config.limits;
+        let is_crowded = self.floor.places.len() as u32 >= limits.rooms;
+        let refusal = self.refusal().or(is_crowded.then_some(Ending::Full));
+        let ours = if refusal.is_some() { f64::INFINITY } else { load(&self.entry()) };
+        let roster = self.first_roster(Some(newcomer.from));
+        let (players, max_players) = (roster.players + 1, roster.max_players);
+        let booking = RoomEntry { players, max_players, ..RoomEntry::default() };
+        if let Some(there) = may_send.then(|| self.others.book_room(ours, booking)).flatten() {
+            return send(&there, wish);
+        }
+        let opened = self.floor.rooms_opened_for(Some(newcomer.from));
+        let is_greedy = opened >= limits.rooms_from(newcomer.from) || self.is_greedy(newcomer);
+        refusal.or(is_greedy.then_some(Ending::Full)).map_or(Verdict::NewRoom, Verdict::Away)
+    }
+
+    fn enter(&self, newcomer: &Newcomer, place: &Place) -> Verdict {
+        // One who comes back is no new player, and may still have their old connection too.
+        let refusal = match place.roster.keys.contains(&newcomer.key) {
+            true => None,
+            false => self.refusal().or(self.is_greedy(newcomer).then_some(Ending::Full)),
+        };
+        refusal.map_or_else(|| Verdict::Enter(place.room.code.clone()), Verdict::Away)
+    }
+
+    /// Why this server takes no new player at all.
+    fn refusal(&self) -> Option<Ending> {
+        match self.phase {
+            Phase::Open if self.floor.players() < self.shared.config.limits.players => None,
+            Phase::Open => Some(Ending::Full),
+            _ => Some(Ending::Closing),
+        }
+    }
+
+    fn is_greedy(&self, Newcomer { from, .. }: &Newcomer) -> bool {
+        self.floor.connections_from(*from) >= self.shared.config.limits.players_from(*from)
+    }
+
+    /// What the players of a room that closes under them are told.
+    pub(super) fn farewell(&mut self) -> Ending {
+        let there = self.others.least_loaded();
+        there.map_or(Ending::Closing, |there| moved(&there.address, String::new()))
+    }
+
+    /// The rooms of every server, those with space first.
+    pub(super) fn list(&self) -> Vec<RoomInfo> {
+        let own = self.floor.open().filter(|_| self.phase == Phase::Open);
+        let own = own.map(|place| room_entry(place, String::new()));
+        let mut rooms: Vec<_> = own.chain(self.others.listed().cloned()).collect();
+        rooms.sort_by_key(|room| {
+            (
+                room.players >= room.max_players,
+                std::cmp::Reverse(appeal(room.started, room.players)),
+            )
+        });
+        let info = |RoomEntry { code, players, max_players, started, .. }| RoomInfo {
+            code,
+            game: self.shared.game.clone(),
+            players,
+            max_players,
+            started,
+        };
+        rooms.into_iter().map(info).collect()
+    }
+
+    /// This server as the directory should list it.
+    pub(super) fn posting(&self) -> ServerEntry {
+        let entry = |place: &Place| room_entry(place, fingerprints(&place.roster.keys));
+        ServerEntry { rooms: self.floor.open().map(entry).collect(), ..self.entry() }
+    }
+
+    fn entry(&self) -> ServerEntry {
+        let (limits, players) = (self.shared.config.limits, self.floor.players());
+        let is_crowded = self.floor.places.len() as u32 >= limits.rooms;
+        let has_seats = || self.floor.open().any(|place| place.taken < place.roster.max_players);
+        ServerEntry {
+            id: self.shared.id.clone(),
+            address: self.advertised.clone(),
+            players,
+            capacity: if is_crowded && !has_seats() { players } else { limits.players },
+            draining: self.phase != Phase::Open,
+            rooms: Vec::new(),
+        }
+    }
+}
+
+fn room_entry(place: &Place, seats: String) -> RoomEntry {
+    let Roster { max_players, started, .. } = place.roster;
+    let (code, players) = (place.room.code.to_string(), place.taken.min(max_players));
+    RoomEntry { code, players, max_players, started, seats }
+}
+
+fn send(address: &str, wish: &str) -> Verdict {
+    Verdict::Away(moved(address, format!("{SENT}{wish}")))
+}
+
+fn moved(address: &str, room: String) -> Ending {
+    Ending::Moved { address: address.to_owned(), room }
+}
