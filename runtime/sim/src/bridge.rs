@@ -8,22 +8,28 @@ mod access;
 mod entity;
 mod loose;
 mod players;
+mod raw;
 mod read;
 mod record;
+mod settle;
 mod stack;
+mod stdlib;
+mod tally;
 mod trace;
+mod traits;
 mod write;
 
 use std::cell::{Cell, RefCell};
 use std::ffi::CStr;
 use std::rc::Rc;
 
-pub(crate) use access::number_fields;
 use kumpu_pack::Problem;
 pub use loose::loose;
 use mlua::{Lua, MultiValue, Table};
+use raw::RawTable;
 use rustc_hash::FxHashMap;
 use stack::{Pinned, Stack, with_stack};
+pub(crate) use stdlib::MATHS;
 pub(crate) use trace::Spot;
 
 use crate::vm::Guard;
@@ -44,15 +50,33 @@ pub(crate) struct Bridge {
     saved_metatable: Table,
     entities: entity::Handles,
     metatables: record::Metatables,
-    seen: RefCell<read::Seen>,
+    notes: RefCell<read::Notes>,
+    pub tally: tally::Tally,
     /// The entities and players there were when references were last written.
     census: Cell<u64>,
 }
 
-/// A table of declared fields, and the value that it held when we last looked.
+/// A table of declared fields, and the value that it held when we last looked, or nil if we have
+/// let go of that.
 pub(crate) struct Root {
-    table: Pinned,
-    pub shown: Value,
+    pinned: Pinned,
+    table: RawTable,
+    pub shown: RefCell<Value>,
+}
+
+impl Root {
+    /// Pops the table.
+    fn pin(stack: Stack) -> Self {
+        let (pinned, table) = stack.pin_table();
+        Self { pinned, table, shown: RefCell::default() }
+    }
+}
+
+/// Makes a new VM fit for a bridge. It must come before any script loads.
+pub(crate) fn prepare(lua: &Lua) -> mlua::Result<()> {
+    raw::check_layout(lua)?;
+    stdlib::install(lua)?;
+    access::number_fields(lua)
 }
 
 /// A write that was undone.
@@ -76,7 +100,8 @@ impl Bridge {
             saved_metatable: lua.create_table()?,
             entities: entity::Handles::default(),
             metatables: record::Metatables::default(),
-            seen: RefCell::default(),
+            notes: RefCell::default(),
+            tally: tally::Tally::default(),
             census: Cell::new(0),
         });
         // Handles and metamethods point at the bridge, so the VM keeps it alive.
@@ -128,7 +153,7 @@ impl Bridge {
                     &self.share(state, ty, &state.fields, None),
                     recount,
                 );
-                stack.push_pinned(root.table);
+                stack.push_raw(root.table);
                 stack.set_field(-2, c"state");
                 self.show_player_fields(stack, state, recount);
             });
@@ -144,15 +169,14 @@ impl Bridge {
     }
 
     /// Reads back what scripts wrote. A bad write is undone.
-    pub fn settle(&self, lua: &Lua) -> mlua::Result<Vec<Fault>> {
-        let mut faults = Vec::new();
+    pub fn settle(&self, lua: &Lua, is_anything_gone: bool) -> mlua::Result<Vec<Fault>> {
+        let (mut faults, shared) = (Vec::new(), self.state());
         with_stack::<()>(lua, (), |stack| {
-            trace::before_settling(stack);
-            self.seen.borrow_mut().clear();
-            let shared = self.state();
+            trace::before_settling();
+            self.notes.borrow_mut().begin();
             self.recount(&shared.borrow());
-            if let Some(root) = &mut *self.fields.borrow_mut() {
-                let state = shared.borrow();
+            if let Some(root) = &*self.fields.borrow() {
+                let (state, shown) = (shared.borrow(), &mut *root.shown.borrow_mut());
                 let mut blame =
                     |at, message| faults.push(Fault::in_rules(Spot::Match(at), message));
                 self.settle_record(
@@ -160,15 +184,19 @@ impl Bridge {
                     &state,
                     &state.schema.state,
                     root.table,
-                    &mut root.shown,
+                    shown,
                     &mut blame,
                 );
                 drop(state);
-                shared.borrow_mut().fields = root.shown.clone();
+                shared.borrow_mut().fields.clone_from(shown);
             }
-            self.settle_players(stack, &shared, &mut faults);
-            self.settle_entities(stack, &shared, &mut faults);
+            self.settle_players(stack, &shared, is_anything_gone, &mut faults);
+            self.settle_entities(stack, &shared, is_anything_gone, &mut faults);
         })?;
+        if is_anything_gone {
+            self.tally.add(0);
+        }
+        self.tally.correct(|| shared.borrow().weight());
         Ok(faults)
     }
 
@@ -208,8 +236,23 @@ impl Bridge {
     pub fn entities_to_lua(&self, lua: &Lua, ids: &[EntityId]) -> mlua::Result<Table> {
         with_stack(lua, (), |stack| {
             stack.new_table(ids.len(), 0);
-            for (at, &id) in ids.iter().enumerate() {
-                self.push_entity(stack, id);
+            self.list_entities(stack, 0, ids.iter().copied());
+        })
+    }
+
+    /// Makes a list of entities hold `ids`. Its first `kept` are right already.
+    pub fn amend_entities(
+        &self,
+        lua: &Lua,
+        list: &Table,
+        kept: usize,
+        ids: &[EntityId],
+    ) -> mlua::Result<()> {
+        let length = list.raw_len();
+        with_stack(lua, list, |stack| {
+            self.list_entities(stack, kept, ids[kept..].iter().copied());
+            for at in (ids.len()..length).rev() {
+                stack.push_nil();
                 stack.set_index(-2, at + 1);
             }
         })
@@ -221,21 +264,20 @@ impl Bridge {
         let table = with_stack(lua, (), |stack| {
             let root = kept.insert(self.new_root(stack, ty, false));
             self.read(|state| self.show_root(stack, state, ty, root, value, false));
-            stack.push_pinned(root.table);
+            stack.push_raw(root.table);
         })?;
         Ok((kept.expect("made above"), table))
     }
 
     /// Reads back a table that [`Bridge::keep`] made, and says what was undone.
-    pub fn settle_kept(&self, lua: &Lua, ty: &Type, root: &mut Root) -> mlua::Result<Vec<String>> {
-        let mut messages = Vec::new();
-        self.seen.borrow_mut().clear();
+    pub fn settle_kept(&self, lua: &Lua, ty: &Type, root: &Root) -> mlua::Result<Vec<String>> {
+        let (mut messages, shown) = (Vec::new(), &mut *root.shown.borrow_mut());
+        self.notes.borrow_mut().begin();
         with_stack::<()>(lua, (), |stack| {
             let mut blame = |_, message| messages.push(message);
-            self.read(|state| {
-                self.settle_record(stack, state, ty, root.table, &mut root.shown, &mut blame)
-            });
+            self.read(|state| self.settle_record(stack, state, ty, root.table, shown, &mut blame));
         })?;
+        self.tally.correct(|| shown.weight());
         Ok(messages)
     }
 
@@ -243,7 +285,7 @@ impl Bridge {
         stack.new_table(0, ty.fields().len());
         self.metatables.apply(stack, self, ty);
         stack.freeze(-1, frozen);
-        Root { table: stack.pin(), shown: Value::Nil }
+        Root::pin(stack)
     }
 }
 

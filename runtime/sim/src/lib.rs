@@ -20,7 +20,7 @@ mod value;
 mod vm;
 mod world;
 
-pub use api::args::{Arg, Color, Given, arg, color_to_text, parse_color};
+pub use api::args::{Arg, Color, Given, arg, came, color_to_text, parse_color};
 pub use bridge::loose;
 pub use check::{check, check_props, describe_props};
 pub use glamx::{Quat, Vec3};
@@ -30,7 +30,7 @@ pub use mlua;
 pub use observer::{Observer, Request, Sight};
 pub use schema::{Audience, Behaviour, Chat, Field, Kind, Record, Rpc, Say, Schema, Type, Viewer};
 pub use sim::{Call, Checkpoint, PREDICTED_IDS, Sim, TickInput};
-pub use solid::{BodyOptions, Primitive, Solid};
+pub use solid::{BodyOptions, Primitive, Solid, default_body};
 pub use state::{
     Entities, Entity, Hit, Motion, Player, Script, Shared, Source, State, Traits, Who,
     rotation_from_lua, rotation_to_lua,
@@ -43,6 +43,15 @@ pub use world::Event;
 pub mod limits {
     /// Entities in a match.
     pub const ENTITIES: usize = 65_536;
+    /// Colliders of all bodies, and joints between them.
+    pub const COLLIDERS: usize = 131_072;
+    pub const JOINTS: usize = 65_536;
+    pub const JOINTS_OF_BODY: usize = 64;
+    /// Pairs of colliders whose boxes are within 0.1 m. One that cannot touch counts a sixteenth,
+    /// and each triangle of a mesh counts as a collider.
+    pub const PAIRS: usize = 131_072;
+    /// The bytes of a text times those of the pattern that is sought in it.
+    pub const SEARCH: usize = 1 << 27;
     /// Events from one tick.
     pub const EVENTS: usize = 4_096;
     /// Bytes in the arguments of all events from one tick.
@@ -64,6 +73,8 @@ pub mod limits {
     pub const MESSAGE: usize = 64 * 1024;
     /// Bytes in one declared field, counting 8 for each value in it.
     pub const FIELD: usize = 4 * 1024 * 1024;
+    /// Bytes in all fields of the match, its players and its entities, counted the same way.
+    pub const STATE: usize = 32 * 1024 * 1024;
     /// Bytes in one tick's input, so that it fits a datagram.
     pub const INPUT: usize = 768;
     /// Tables within tables.

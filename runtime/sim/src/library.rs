@@ -1,12 +1,13 @@
 //! A version's levels and bodies, each built when it is first needed.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use kumpu_level::{Level, Node, NodeId};
+use kumpu_level::{Level, MAX_WEIGHT, Node, NodeId};
 use kumpu_pack::Version;
 use rustc_hash::FxHashMap;
 
+use crate::vm::contain;
 use crate::{BodyOptions, Solid, Source, Traits};
 
 /// Bodies that are remembered, so that equal spawns share one.
@@ -15,6 +16,8 @@ const MAX_SOLIDS: usize = 4_096;
 pub(crate) struct Library {
     pub version: Arc<Version>,
     scenes: RefCell<FxHashMap<Arc<str>, Arc<Scene>>>,
+    /// That of all `scenes`.
+    weight: Cell<u64>,
     solids: RefCell<FxHashMap<Vec<u8>, Arc<Solid>>>,
 }
 
@@ -41,7 +44,12 @@ impl Scene {
 
 impl Library {
     pub fn new(version: &Arc<Version>) -> Self {
-        Self { version: version.clone(), scenes: RefCell::default(), solids: RefCell::default() }
+        Self {
+            version: version.clone(),
+            scenes: RefCell::default(),
+            weight: Cell::default(),
+            solids: RefCell::default(),
+        }
     }
 
     pub fn scene(&self, path: &str) -> Result<Arc<Scene>, String> {
@@ -50,8 +58,15 @@ impl Library {
         }
         let level = Level::from_bytes(&self.version.level(path)?.bytes)
             .map_err(|cause| format!("{path} cannot be used: {cause}"))?;
+        let weight = self.weight.get() + level.weight();
+        if weight > MAX_WEIGHT {
+            let limit = MAX_WEIGHT >> 20;
+            return Err(format!(
+                "{path} cannot be used: with it, the levels of this match would be over the limit of {limit} MiB"
+            ));
+        }
         let solid = |node: &Node| {
-            let solid = node.body.clone().map(Solid::new).transpose();
+            let solid = node.body.clone().map(|body| contain(|| Solid::new(body))?).transpose();
             solid
                 .map(|solid| solid.map(Arc::new))
                 .map_err(|e| format!("{path}: {}: {e}", node.name))
@@ -59,6 +74,7 @@ impl Library {
         let solids = level.nodes.iter().map(solid).collect::<Result<_, _>>()?;
         let places = level.nodes.iter().enumerate().map(|(at, node)| (node.id, at)).collect();
         let scene = Arc::new(Scene { path: path.into(), level, solids, places });
+        self.weight.set(weight);
         self.scenes.borrow_mut().insert(scene.path.clone(), scene.clone());
         Ok(scene)
     }

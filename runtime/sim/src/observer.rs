@@ -1,6 +1,6 @@
 //! A VM that reads the match from one seat: the base of `view.lua` and `bot.lua`.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -43,8 +43,10 @@ pub struct Observer {
     script: Table,
     game: Table,
     on: Option<Table>,
-    memory: (Type, RefCell<Root>),
+    memory: (Type, Root),
     requests: Rc<RefCell<Vec<Request>>>,
+    /// The time that events have taken since the last look.
+    round: Cell<u32>,
     vm: Vm,
 }
 
@@ -76,7 +78,7 @@ impl Observer {
             None => lua.create_table()?,
             Some(mlua::Value::Table(script)) => script,
             Some(other) => {
-                return fail(format!("expected it to return a table, got {}", came(lua, &other)));
+                return fail(format!("expected it to return a table, got {}", came(&other)));
             }
         };
         let bridge = Bridge::new(lua, Rc::new(RefCell::new(State::new(schema))), false)?;
@@ -89,7 +91,7 @@ impl Observer {
         let mut value = ty.default.clone();
         if let Some(before) = before {
             before.settle_memory();
-            value = ty.adopt(&before.memory.0, &before.memory.1.borrow().shown);
+            value = ty.adopt(&before.memory.0, &before.memory.1.shown.borrow());
             // References in it need something to lead to.
             let state = before.bridge.read(|state| state.adopted_by(schema));
             bridge.watch(&Rc::new(RefCell::new(state)), None);
@@ -97,8 +99,8 @@ impl Observer {
         bridge.show(lua)?;
         let (root, table) = bridge.keep(lua, &ty, &value)?;
         bridge.game().raw_set("memory", table)?;
-        let on = arg(lua, script.raw_get("on")?, "on")?;
-        let memory = (ty, RefCell::new(root));
+        let on = arg(script.raw_get("on")?, "on")?;
+        let memory = (ty, root);
         Ok(Self {
             path: path.into(),
             schema: schema.clone(),
@@ -108,6 +110,7 @@ impl Observer {
             on,
             memory,
             requests,
+            round: Cell::default(),
             vm,
         })
     }
@@ -141,6 +144,7 @@ impl Observer {
 
     /// Makes `game` show this. Its state must be of the schema that this observer was made for.
     pub fn look(&self, sight: &Sight) {
+        self.round.take();
         self.bridge.watch(&sight.state, sight.me);
         self.check(self.bridge.show(self.vm.lua()));
         self.settle_memory();
@@ -149,8 +153,7 @@ impl Observer {
     fn settle_memory(&self) {
         let (ty, root) = &self.memory;
         if !ty.fields().is_empty() {
-            let undone =
-                self.check(self.bridge.settle_kept(self.vm.lua(), ty, &mut root.borrow_mut()));
+            let undone = self.check(self.bridge.settle_kept(self.vm.lua(), ty, root));
             undone
                 .into_iter()
                 .flatten()
@@ -162,13 +165,12 @@ impl Observer {
     pub fn deliver(&self, event: &Event) {
         let Some(on) = &self.on else { return };
         let what = format_args!("on.{}", event.name);
-        let handler =
-            on.raw_get(&*event.name).and_then(|f| arg::<Option<Function>>(self.vm.lua(), f, what));
+        let handler = on.raw_get(&*event.name).and_then(|f| arg::<Option<Function>>(f, what));
         let Some(handler) = self.check(handler).flatten() else { return };
         let state = self.bridge.state();
         state.borrow_mut().entities.extras.clone_from(&event.named);
         if let Some(args) = self.check(self.bridge.to_lua(self.vm.lua(), &event.args, &[])) {
-            self.vm.call::<()>(&handler, (&self.game, args));
+            self.vm.guard.round(&self.round, || self.vm.call::<()>(&handler, (&self.game, args)));
         }
         state.borrow_mut().entities.extras.clear();
         let gone = event.named.iter().map(|entity| entity.id);
@@ -179,7 +181,7 @@ impl Observer {
     }
 
     pub fn entity(&self, value: &mlua::Value) -> Option<EntityId> {
-        EntityId::read(self.vm.lua(), value)
+        EntityId::read(value)
     }
 
     pub fn to_lua(&self, value: &Value) -> mlua::Value {

@@ -2,6 +2,7 @@
 
 mod build;
 mod character;
+mod crowding;
 mod handover;
 mod joints;
 
@@ -13,9 +14,14 @@ use kumpu_level::BodyKind;
 use rapier3d::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::library::Library;
+use crate::vm::contain;
 use crate::{Entities, Entity, EntityId, Motion, Solid, limits};
 
 pub(crate) const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
+
+/// Ticks that physics stands still after rapier has failed, so that it does not fail in each.
+const REST: u32 = 60;
 
 #[derive(Default)]
 pub(crate) struct Physics {
@@ -39,6 +45,14 @@ struct Books {
     loose_joints: bool,
     /// The pairs that were touching on the last host, until the first step on this one.
     inherited: BTreeSet<[EntityId; 2]>,
+    /// One more than the highest index that a collider has had.
+    collider_slots: usize,
+    /// In all meshes and heightfields.
+    triangles: usize,
+    is_crowded: bool,
+    resting: u32,
+    /// The limit that was last run into, until it is reported.
+    trouble: Option<String>,
 }
 
 #[derive(Clone)]
@@ -146,10 +160,19 @@ impl Physics {
 
     fn insert(&mut self, entity: &Entity, solid: &Arc<Solid>, role: Role) {
         self.remove(entity.id);
+        if self.world.colliders.len() + solid.body.colliders.len() > limits::COLLIDERS {
+            let limit = limits::COLLIDERS;
+            self.books.trouble = Some(format!(
+                "over the limit of {limit} colliders. The newest bodies take no part in physics."
+            ));
+            return;
+        }
         let handle = self.world.insert_body(build::body(entity, solid));
         for (collider, shape) in solid.colliders() {
-            self.world
-                .insert_collider(build::collider(entity, collider, shape, role), Some(handle));
+            self.books.triangles += crowding::triangles(&**shape);
+            let collider = build::collider(entity, collider, shape, role);
+            let (slot, _) = self.world.insert_collider(collider, Some(handle)).into_raw_parts();
+            self.books.collider_slots = self.books.collider_slots.max(slot as usize + 1);
         }
         if matches!(solid.body.kind, BodyKind::Kinematic | BodyKind::Character) {
             self.books.driven.insert(entity.id);
@@ -163,6 +186,8 @@ impl Physics {
     pub fn remove(&mut self, id: EntityId) {
         if let Some(held) = self.books.bodies.remove(&id) {
             self.books.driven.remove(&id);
+            self.books.triangles -=
+                held.solid.colliders().map(|(_, it)| crowding::triangles(&**it)).sum::<usize>();
             self.books.loose_joints |= !self.books.joints.is_empty();
             self.world.remove_body(held.handle);
         }
@@ -195,7 +220,7 @@ impl Physics {
     }
 
     /// Moves kinematic bodies by the velocity that scripts gave them.
-    pub fn drive(&mut self, entities: &mut Entities, dt: f32) {
+    fn drive(&mut self, entities: &mut Entities, dt: f32) {
         for &id in &self.books.driven {
             let Some(at) = entities.position(id) else { continue };
             let entity = entities.slot(at);
@@ -213,7 +238,44 @@ impl Physics {
         self.books.walked.clear();
     }
 
-    pub fn step(&mut self, entities: &mut Entities, dt: f32) -> Vec<Touch> {
+    /// Runs a tick.
+    pub fn advance(&mut self, entities: &mut Entities, library: &Library, dt: f32) -> Vec<Touch> {
+        let tick = || {
+            self.flush(entities);
+            self.drive(entities, dt);
+            self.flush(entities);
+            self.carry_riders(entities);
+            self.join(entities, library);
+            self.step(entities, dt)
+        };
+        contain(tick).unwrap_or_else(|cause| {
+            let gravity = std::mem::take(self).world.gravity;
+            self.set_gravity(gravity);
+            (0..entities.len()).for_each(|at| entities.slot(at).dirty = false);
+            (0..entities.len()).for_each(|at| _ = entities.edit(at));
+            (self.books.resting, self.books.trouble) = (REST, Some(format!("physics: {cause}")));
+            Vec::new()
+        })
+    }
+
+    pub fn take_trouble(&mut self) -> Option<String> {
+        self.books.trouble.take()
+    }
+
+    fn step(&mut self, entities: &mut Entities, dt: f32) -> Vec<Touch> {
+        if self.books.resting > 0 {
+            self.books.resting -= 1;
+            return Vec::new();
+        }
+        if self.is_crowded() {
+            self.books.placed.clear();
+            self.books.trouble = Some(format!(
+                "over the limit of {} pairs of colliders that are close. Physics stands still until \
+                 there are fewer. Are many bodies in one place?",
+                limits::PAIRS
+            ));
+            return Vec::new();
+        }
         let collisions = build::Collisions::default();
         self.world.integration_parameters.dt = dt;
         self.world.step_with_events(&build::Families, &collisions);

@@ -7,12 +7,12 @@ mod migrate;
 mod share;
 
 use std::collections::BTreeMap;
-use std::ffi::CString;
+
 use std::sync::Arc;
 
 pub(crate) use chat::check_line;
 pub use chat::{Chat, Say};
-pub(crate) use conform::{Bad, Range};
+pub(crate) use conform::{Bad, Range, too_large};
 pub(crate) use declare::{
     Hooks, PLAYER_BUILT_INS, declare_behaviour, declare_record, declare_rules, kumpu_module,
 };
@@ -98,7 +98,7 @@ pub struct Record {
 #[derive(Debug)]
 pub struct Field {
     pub name: Arc<str>,
-    pub(crate) key: CString,
+
     pub ty: Type,
 }
 

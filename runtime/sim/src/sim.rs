@@ -2,6 +2,7 @@
 
 mod bequest;
 mod checkpoint;
+mod control;
 mod inherit;
 mod replies;
 mod rewind;
@@ -34,7 +35,7 @@ use crate::vm::problem;
 use crate::world::World;
 use crate::{
     Entity, EntityId, Event, Motion, Options, Output, PlayerId, Schema, Script, Shared, State,
-    Traits, Value, Vm, Who, api, fail,
+    Traits, Value, Vm, Who, api, fail, limits,
 };
 
 /// Everything that enters a tick.
@@ -77,7 +78,7 @@ struct Rules {
     start: Option<Function>,
     join: Option<Function>,
     leave: Option<Function>,
-    control: Option<Function>,
+    control: Option<control::Control>,
     tick: Option<Function>,
     reload: Option<Function>,
     visible: Option<Visible>,
@@ -163,12 +164,19 @@ fn assemble(
     dice: Rc<Dice>,
 ) -> mlua::Result<(Rc<World>, Rules, Arc<Schema>)> {
     let Some(table) = script.as_table().cloned() else {
-        let came = came(lua, &script);
+        let came = came(&script);
         return fail(format!(
             "expected it to return the table of rules, got {came}. End it with `return rules`."
         ));
     };
     let (schema, hooks) = declare_rules(lua, &table)?;
+    let seats = version.manifest().max_players as usize;
+    if schema.state.default.weight() + schema.player.default.weight() * seats > limits::STATE {
+        let limit = limits::STATE >> 20;
+        return fail(format!(
+            "the defaults for {seats} players (max_players) are over the limit of {limit} MiB"
+        ));
+    }
     let schema = Arc::new(schema);
     let bridge = Bridge::new(lua, Rc::new(RefCell::new(State::new(&schema))), true)?;
     let world = Rc::new(World::new(lua, bridge.clone(), Library::new(version), dice)?);
@@ -177,12 +185,14 @@ fn assemble(
     api::install_rules(lua, &world, &table)?;
     bridge.show(lua)?;
 
-    let handler = |name: &str| arg(lua, table.raw_get(name)?, format_args!("rules.{name}"));
+    let handler = |name: &str| arg(table.raw_get(name)?, format_args!("rules.{name}"));
     let rules = Rules {
         start: handler("start")?,
         join: handler("join")?,
         leave: handler("leave")?,
-        control: handler("control")?,
+        control: handler("control")?
+            .map(|rule| control::Control::new(lua, &world, rule))
+            .transpose()?,
         tick: handler("tick")?,
         reload: handler("reload")?,
         visible: handler("visible")?.map(|rule| Visible::new(lua, rule)).transpose()?,
@@ -196,11 +206,11 @@ fn assemble(
     Ok((world, rules, schema))
 }
 
-pub(crate) fn named_handler(lua: &Lua, rules: &Table, name: &str) -> Result<Function, String> {
+pub(crate) fn named_handler(rules: &Table, name: &str) -> Result<Function, String> {
     rules.raw_get(name).map_err(|_| {
         let entries = rules.pairs::<mlua::Value, mlua::Value>().flatten();
         let functions = entries.filter(|(_, value)| value.is_function());
-        let functions: Vec<_> = functions.map(|(name, _)| key_name(lua, &name)).collect();
+        let functions: Vec<_> = functions.map(|(name, _)| key_name(&name)).collect();
         let hint = kumpu_pack::suggest(name, functions.iter().map(String::as_str));
         format!("there is no function rules.{name} to call.{hint}")
     })

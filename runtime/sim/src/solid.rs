@@ -111,6 +111,37 @@ pub(crate) fn build_shape(shape: &Shape) -> Result<SharedShape, String> {
     })
 }
 
+/// A dynamic body with one collider, as `game:spawn` makes it but for its mass.
+pub fn default_body(shape: Shape) -> Body {
+    let collider = Collider {
+        shape,
+        pose: Pose3::IDENTITY,
+        density: 1.0,
+        friction: 0.5,
+        restitution: 0.0,
+        friction_rule: Combine::Average,
+        restitution_rule: Combine::Average,
+        sensor: false,
+        collision_groups: Groups { layers: 1, hits: u32::MAX },
+        solver_groups: Groups { layers: u32::MAX, hits: u32::MAX },
+    };
+    Body {
+        kind: BodyKind::Dynamic,
+        extra_mass: 0.0,
+        velocity: Vec3::ZERO,
+        angular_velocity: Vec3::ZERO,
+        damping: 0.0,
+        angular_damping: 0.0,
+        gravity_scale: 1.0,
+        lock_position: [false; 3],
+        lock_rotation: [false; 3],
+        fast: false,
+        can_sleep: true,
+        dominance: 0,
+        colliders: vec![collider],
+    }
+}
+
 impl Solid {
     pub(crate) fn new(body: Body) -> Result<Self, String> {
         let shapes = body.colliders.iter().map(|collider| build_shape(&collider.shape));
@@ -121,33 +152,7 @@ impl Solid {
     /// A dynamic body of 1 kg.
     pub(crate) fn primitive(shape: Primitive, size: Vec3) -> Result<Self, String> {
         check_size(size)?;
-        let collider = Collider {
-            shape: shape.shape(size),
-            pose: Pose3::IDENTITY,
-            density: 1.0,
-            friction: 0.5,
-            restitution: 0.0,
-            friction_rule: Combine::Average,
-            restitution_rule: Combine::Average,
-            sensor: false,
-            collision_groups: Groups { layers: 1, hits: u32::MAX },
-            solver_groups: Groups { layers: u32::MAX, hits: u32::MAX },
-        };
-        let solid = Self::new(Body {
-            kind: BodyKind::Dynamic,
-            extra_mass: 0.0,
-            velocity: Vec3::ZERO,
-            angular_velocity: Vec3::ZERO,
-            damping: 0.0,
-            angular_damping: 0.0,
-            gravity_scale: 1.0,
-            lock_position: [false; 3],
-            lock_rotation: [false; 3],
-            fast: false,
-            can_sleep: true,
-            dominance: 0,
-            colliders: vec![collider],
-        })?;
+        let solid = Self::new(default_body(shape.shape(size)))?;
         Ok(solid.with(&BodyOptions { mass: Some(1.0), ..BodyOptions::default() }))
     }
 

@@ -136,6 +136,19 @@ impl State {
         }
     }
 
+    /// The weight of all declared fields. It stops counting once that is over the limit.
+    pub(crate) fn weight(&self) -> usize {
+        let scripts = self.entities.iter().filter_map(|entity| entity.script.as_ref());
+        let mut records = std::iter::once(&self.fields)
+            .chain(self.players.iter().map(|player| &player.fields))
+            .chain(scripts.flat_map(|script| [&script.props, &script.state]));
+        let add = |sum: usize, record: &Value| match sum + record.weight() {
+            sum @ ..=crate::limits::STATE => Ok(sum),
+            sum => Err(sum),
+        };
+        records.try_fold(0, add).unwrap_or_else(|sum| sum)
+    }
+
     /// Whether a reference leads to something.
     pub(crate) fn has(&self, reference: &Value) -> bool {
         match *reference {

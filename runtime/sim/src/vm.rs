@@ -9,7 +9,7 @@ use std::fmt::Display;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub(crate) use errors::{problem, script_of};
+pub(crate) use errors::{contain, problem, script_of};
 pub(crate) use guard::Guard;
 pub use guard::restart_clock;
 use kumpu_pack::{Problem, Version};
@@ -17,8 +17,15 @@ use mlua::chunk::Compiler;
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, LuaOptions, MultiValue, StdLib, Table};
 pub(crate) use require::{compile, loaded_scripts, resolve, run};
 
-/// Globals that would let a script load bytecode, reach another's environment or stall the match.
-const REMOVED: [&str; 5] = ["loadstring", "getfenv", "setfenv", "collectgarbage", "newproxy"];
+use crate::bridge::MATHS;
+
+/// What would let a script load bytecode, reach another's environment or a function that is only
+/// for Luau to call, or stall the match.
+const REMOVED: [(&str, &[&str]); 3] = [
+    ("_G", &["loadstring", "getfenv", "setfenv", "collectgarbage", "newproxy"]),
+    ("debug", &["info"]),
+    ("table", &["foreach", "foreachi"]),
+];
 /// Bytes of one print that are kept.
 const MAX_PRINT: usize = 16 * 1024;
 
@@ -62,17 +69,21 @@ impl Vm {
     ) -> Result<Self, Problem> {
         let build = || {
             let lua = Lua::new_with(StdLib::ALL_SAFE, LuaOptions::default())?;
-            #[cfg(not(target_os = "android"))]
-            lua.enable_jit(false);
-            crate::bridge::number_fields(&lua)?;
+
+            crate::bridge::prepare(&lua)?;
             let (guard, globals) = (Guard::install(&lua), lua.globals());
-            REMOVED.into_iter().try_for_each(|name| globals.raw_remove(name))?;
+            for (library, names) in REMOVED {
+                let library: Table = globals.get(library)?;
+                names.iter().try_for_each(|name| library.raw_remove(*name))?;
+            }
             globals.set("print", lua.create_function(print)?)?;
             globals.set("require", require::install(&lua, version, options)?)?;
             let vector: Table = globals.get("vector")?;
             globals.set("vec", vector.get::<Function>("create")?)?;
-            vector
-                .set("normalize", own_chunk::<Function>(&lua, include_str!("vm/normalize.lua"))?)?;
+            let (normalize, angle): (Function, Function) =
+                own_chunk(&lua, include_str!("vm/vector.lua"))?;
+            vector.set("normalize", normalize)?;
+            vector.set("angle", angle)?;
             // Luau seeds itself from the clock. Every peer must load a script to the same result.
             globals.get::<Table>("math")?.get::<Function>("randomseed")?.call::<()>(0)?;
             prepare(&lua)?;
@@ -118,11 +129,12 @@ impl Vm {
 }
 
 fn compiler() -> Compiler {
+    let maths = MATHS.iter().map(|(name, _)| format!("math.{}", name.to_string_lossy()));
     // Level 2 would inline functions, and errors would lose their lines.
     Compiler::new()
         .set_optimization_level(1)
         .set_vector_ctor("vec")
-        .add_disabled_builtin("vector.normalize")
+        .set_disabled_builtins(maths.chain(["vector.normalize".into()]))
 }
 
 /// Runs Lua of our own. Its name is no script's, so errors point past it to the game's line.

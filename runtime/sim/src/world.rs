@@ -184,7 +184,7 @@ impl World {
 
     /// Reads back what scripts wrote, and clears what refers to an entity or a player that is gone.
     pub fn settle(&self, lua: &Lua, is_anything_gone: bool) -> mlua::Result<Vec<Fault>> {
-        let faults = self.bridge.settle(lua)?;
+        let faults = self.bridge.settle(lua, is_anything_gone)?;
         if is_anything_gone {
             self.prune_behaviours(lua)?;
         }

@@ -13,17 +13,18 @@ use crate::{Audience, EntityId, PlayerId, Primitive, fail, limits};
 pub trait Arg: Sized {
     /// Completes "expected …".
     fn expected() -> String;
-    fn read(lua: &Lua, value: &Value) -> Option<Self>;
+    fn read(value: &Value) -> Option<Self>;
 }
 
-pub fn arg<T: Arg>(lua: &Lua, value: Value, what: impl Display) -> mlua::Result<T> {
-    match T::read(lua, &value) {
+pub fn arg<T: Arg>(value: Value, what: impl Display) -> mlua::Result<T> {
+    match T::read(&value) {
         Some(value) => Ok(value),
-        None => fail(format!("{what}: expected {}, got {}", T::expected(), came(lua, &value))),
+        None => fail(format!("{what}: expected {}, got {}", T::expected(), came(&value))),
     }
 }
 
-pub(crate) fn came(lua: &Lua, value: &Value) -> String {
+/// A value as an error names it. No script runs.
+pub fn came(value: &Value) -> String {
     match value {
         Value::Nil => "nil".into(),
         Value::Boolean(flag) => flag.to_string(),
@@ -31,15 +32,15 @@ pub(crate) fn came(lua: &Lua, value: &Value) -> String {
         Value::Number(number) => number.to_string(),
         Value::Vector(v) => crate::Value::Vector(Vec3::new(v.x(), v.y(), v.z())).to_string(),
         Value::String(text) => crate::Value::from(&*text.to_string_lossy()).to_string(),
-        _ if EntityId::read(lua, value).is_some() => "an entity".into(),
-        _ if PlayerId::read(lua, value).is_some() => "a player".into(),
+        _ if EntityId::read(value).is_some() => "an entity".into(),
+        _ if PlayerId::read(value).is_some() => "a player".into(),
         other => format!("a {}", other.type_name()),
     }
 }
 
 /// A key as an error names it. No `__tostring` runs, since the caller may be holding the state.
-pub(crate) fn key_name(lua: &Lua, key: &Value) -> String {
-    key.as_string().map_or_else(|| came(lua, key), |name| name.to_string_lossy())
+pub(crate) fn key_name(key: &Value) -> String {
+    key.as_string().map_or_else(|| came(key), |name| name.to_string_lossy())
 }
 
 /// The arguments of one call, taken in turn.
@@ -51,31 +52,26 @@ pub(crate) struct Args<'a> {
 
 impl Args<'_> {
     pub fn next<T: Arg>(&mut self, what: &str) -> mlua::Result<T> {
-        arg(
-            self.lua,
-            self.rest.pop_front().unwrap_or_default(),
-            format_args!("{}: {what}", self.name),
-        )
+        arg(self.rest.pop_front().unwrap_or_default(), format_args!("{}: {what}", self.name))
     }
 }
 
 /// A table of options, or nil for none. A key that is not known is an error.
 pub struct Given<'a> {
-    lua: &'a Lua,
     what: &'a str,
     entries: Vec<(&'a str, Value)>,
 }
 
 impl<'a> Given<'a> {
-    pub fn new(lua: &'a Lua, value: Value, what: &'a str, known: &[&'a str]) -> mlua::Result<Self> {
+    pub fn new(value: Value, what: &'a str, known: &[&'a str]) -> mlua::Result<Self> {
         let mut entries = Vec::new();
-        if let Some(table) = arg::<Option<Table>>(lua, value, what)? {
+        if let Some(table) = arg::<Option<Table>>(value, what)? {
             table.for_each(|key: Value, value: Value| {
                 let name = key.as_string().map(|key| key.as_bytes());
                 let Some(name) =
                     known.iter().find(|known| name.as_deref() == Some(known.as_bytes()))
                 else {
-                    let key = key_name(lua, &key);
+                    let key = key_name(&key);
                     let hint = kumpu_pack::suggest(&key, known.iter().copied());
                     return fail(format!("{what} has no option '{key}'.{hint}"));
                 };
@@ -83,7 +79,7 @@ impl<'a> Given<'a> {
                 Ok(())
             })?;
         }
-        Ok(Self { lua, what, entries })
+        Ok(Self { what, entries })
     }
 
     fn value(&self, key: &str) -> Option<Value> {
@@ -91,24 +87,22 @@ impl<'a> Given<'a> {
     }
 
     pub fn get<T: Arg>(&self, key: &str) -> mlua::Result<Option<T>> {
-        self.value(key)
-            .map(|value| arg(self.lua, value, format_args!("{}: {key}", self.what)))
-            .transpose()
+        self.value(key).map(|value| arg(value, format_args!("{}: {key}", self.what))).transpose()
     }
 
     pub fn need<T: Arg>(&self, key: &str) -> mlua::Result<T> {
-        arg(self.lua, self.value(key).unwrap_or_default(), format_args!("{}: {key}", self.what))
+        arg(self.value(key).unwrap_or_default(), format_args!("{}: {key}", self.what))
     }
 }
 
 macro_rules! args {
-    ($($ty:ty, $expected:literal, |$lua:pat_param, $value:ident| $read:expr;)*) => {$(
+    ($($ty:ty, $expected:literal, |$value:ident| $read:expr;)*) => {$(
         impl Arg for $ty {
             fn expected() -> String {
                 $expected.into()
             }
 
-            fn read($lua: &Lua, $value: &Value) -> Option<Self> {
+            fn read($value: &Value) -> Option<Self> {
                 $read
             }
         }
@@ -132,32 +126,32 @@ pub(crate) struct Layers(pub u32);
 pub(crate) struct Kind(pub Option<BodyKind>);
 
 args! {
-    Value, "a value", |_, value| Some(value.clone());
-    bool, "true or false", |_, value| value.as_boolean();
-    Table, "a table", |_, value| value.as_table().cloned();
-    Function, "a function", |_, value| value.as_function().cloned();
-    f64, "a finite number", |_, value| {
+    Value, "a value", |value| Some(value.clone());
+    bool, "true or false", |value| value.as_boolean();
+    Table, "a table", |value| value.as_table().cloned();
+    Function, "a function", |value| value.as_function().cloned();
+    f64, "a finite number", |value| {
         value.as_number().or(value.as_integer().map(|whole| whole as f64)).filter(|n| n.is_finite())
     };
-    f32, "a finite number", |lua, value| f64::read(lua, value).map(|n| n as f32).filter(|n| n.is_finite());
-    Vec3, "a finite vector with parts within 1000000", |_, value| {
+    f32, "a finite number", |value| f64::read(value).map(|n| n as f32).filter(|n| n.is_finite());
+    Vec3, "a finite vector with parts within 1000000", |value| {
         let Value::Vector(v) = value else { return None };
         Some(Vec3::new(v.x(), v.y(), v.z())).filter(|v| v.abs().cmple(Vec3::splat(limits::EXTENT)).all())
     };
-    Arc<str>, "a string", |_, value| Some((&*value.as_string()?.to_str().ok()?).into());
-    Name, "a string of at most 256 bytes", |lua, value| {
-        Arc::<str>::read(lua, value).filter(|text| text.len() <= limits::NAME).map(Name)
+    Arc<str>, "a string", |value| Some((&*value.as_string()?.to_str().ok()?).into());
+    Name, "a string of at most 256 bytes", |value| {
+        Arc::<str>::read(value).filter(|text| text.len() <= limits::NAME).map(Name)
     };
-    EntityId, "an entity", |lua, value| EntityId::from_lua(value.clone(), lua).ok();
-    PlayerId, "a player", |lua, value| PlayerId::from_lua(value.clone(), lua).ok();
-    Color, "a colour such as \"#ff8800\", \"tomato\" or vec(1, 0.5, 0)", |_, value| color(value).map(Color);
-    Axes, "true, false or axes such as \"xz\"", |lua, value| match value.as_boolean() {
+    EntityId, "an entity", |value| EntityId::from_lua(value.clone(), &value.weak_lua()?.try_upgrade()?).ok();
+    PlayerId, "a player", |value| PlayerId::from_lua(value.clone(), &value.weak_lua()?.try_upgrade()?).ok();
+    Color, "a colour such as \"#ff8800\", \"tomato\" or vec(1, 0.5, 0)", |value| color(value).map(Color);
+    Axes, "true, false or axes such as \"xz\"", |value| match value.as_boolean() {
         Some(all) => Some(Axes([all; 3])),
-        None => Arc::<str>::read(lua, value)
+        None => Arc::<str>::read(value)
             .filter(|axes| axes.chars().all(|axis| "xyz".contains(axis)))
             .map(|axes| Axes(['x', 'y', 'z'].map(|axis| axes.contains(axis)))),
     };
-    Layers, "a list of layers from 1 to 32", |_, value| {
+    Layers, "a list of layers from 1 to 32", |value| {
         let bit = |layer: u32| 1u32.checked_shl(layer.checked_sub(1)?);
         value.as_table()?.pairs::<u32, u32>().try_fold(0, |all, pair| Some(all | bit(pair.ok()?.1)?)).map(Layers)
     };
@@ -170,7 +164,7 @@ macro_rules! choices {
                 format!("one of \"{}\"", [$($name),*].join("\", \""))
             }
 
-            fn read(_: &Lua, value: &Value) -> Option<Self> {
+            fn read(value: &Value) -> Option<Self> {
                 match &*value.as_string()?.to_str().ok()? {
                     $($name => Some($choice),)*
                     _ => None,
@@ -198,8 +192,8 @@ impl<T: Arg> Arg for Option<T> {
         format!("{} or nil", T::expected())
     }
 
-    fn read(lua: &Lua, value: &Value) -> Option<Self> {
-        if value.is_nil() { Some(None) } else { T::read(lua, value).map(Some) }
+    fn read(value: &Value) -> Option<Self> {
+        if value.is_nil() { Some(None) } else { T::read(value).map(Some) }
     }
 }
 

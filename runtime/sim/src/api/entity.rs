@@ -6,13 +6,13 @@ use std::sync::Arc;
 use glamx::{Pose3, Vec3};
 use kumpu_level::BodyKind;
 use kumpu_pack::Version;
-use mlua::{IntoLua, Lua};
+use mlua::Lua;
 
-use super::args::{Args, Color, Name, arg, color_to_text, key_name};
+use super::args::{Args, Color, Name, arg, key_name};
 use super::method;
 use crate::bridge::Bridge;
 use crate::world::World;
-use crate::{Entities, EntityId, Traits, Value, fail, rotation_from_lua};
+use crate::{Entities, EntityId, Traits, fail, rotation_from_lua};
 
 /// The fields that [`set_trait`] takes, which are also options of `game:spawn`.
 pub(super) const TRAITS: [&str; 10] =
@@ -49,15 +49,13 @@ pub(super) fn install(
             )
         })?;
     }
-    let (bridge_of_get, world) = (bridge.clone(), world.cloned());
-    let get = lua.create_function(move |lua, (id, key): (EntityId, mlua::Value)| {
-        get(lua, &bridge_of_get, id, &key_name(lua, &key))
-    })?;
+    let (get, world) =
+        (lua.create_function(|_, key| unknown::<()>(&key_name(&key)))?, world.cloned());
     let set =
-        lua.create_function(move |lua, (id, key, value): (EntityId, mlua::Value, mlua::Value)| {
-            let key = key_name(lua, &key);
+        lua.create_function(move |_, (id, key, value): (EntityId, mlua::Value, mlua::Value)| {
+            let key = key_name(&key);
             match &world {
-                Some(world) => set(lua, world, id, &key, value),
+                Some(world) => set(world, id, &key, value),
                 None => fail(format!("entity.{key}: {ONLY_RULES}")),
             }
         })?;
@@ -71,49 +69,14 @@ fn unknown<T>(key: &str) -> mlua::Result<T> {
     fail(format!("entity has no field '{key}'.{hint} Its own data goes in its behaviour's state."))
 }
 
-fn get(lua: &Lua, bridge: &Bridge, id: EntityId, key: &str) -> mlua::Result<mlua::Value> {
-    let state = bridge.state();
-    let state = state.borrow();
-    let Some(entity) = state.entities.get_named(id) else {
-        return match key {
-            "id" => id.0.into_lua(lua),
-            "alive" => false.into_lua(lua),
-            _ if TRAITS.contains(&key) || READ_ONLY.contains(&key) => Ok(mlua::Nil),
-            _ => unknown(key),
-        };
-    };
-    let traits = &entity.traits;
-    let value = |value: Option<Value>| bridge.one_to_lua(lua, &value.unwrap_or_default());
-    match key {
-        "id" => id.0.into_lua(lua),
-        "name" => (*traits.name).into_lua(lua),
-        "tag" => (*traits.tag).into_lua(lua),
-        "owner" => value(traits.owner.map(Value::Player)),
-        "parent" => value(traits.parent.map(Value::Entity)),
-        "color" => traits.color.map(color_to_text).into_lua(lua),
-        "scale" => value(Some(Value::Vector(traits.scale))),
-        "visible" => traits.visible.into_lua(lua),
-        "label" => traits.label.as_deref().into_lua(lua),
-        "model" => traits.model.as_deref().into_lua(lua),
-        "animation" => traits.animation.as_deref().into_lua(lua),
-        "children" => {
-            bridge.entities_to_lua(lua, &Vec::from_iter(state.entities.children(id)))?.into_lua(lua)
-        }
-        "mass" => entity.solid.as_ref().map_or(0.0, |solid| solid.mass.mass()).into_lua(lua),
-        "grounded" => entity.grounded.into_lua(lua),
-        "alive" => entity.alive.into_lua(lua),
-        _ => unknown(key),
-    }
-}
-
-fn set(lua: &Lua, world: &World, id: EntityId, key: &str, value: mlua::Value) -> mlua::Result<()> {
+fn set(world: &World, id: EntityId, key: &str, value: mlua::Value) -> mlua::Result<()> {
     if READ_ONLY.contains(&key) {
         return fail(format!("entity.{key} is read-only"));
     }
     let entities = &mut world.state.borrow_mut().entities;
     let Some(at) = entities.position(id) else { return fail("the entity is gone") };
     let mut traits = Traits::clone(&entities.as_slice()[at].traits);
-    set_trait(lua, &world.library.version, &mut traits, key, value, "entity.")?;
+    set_trait(&world.library.version, &mut traits, key, value, "entity.")?;
     if key == "parent" {
         check_parent(entities, Some(id), traits.parent)?;
     }
@@ -124,7 +87,6 @@ fn set(lua: &Lua, world: &World, id: EntityId, key: &str, value: mlua::Value) ->
 }
 
 pub(super) fn set_trait(
-    lua: &Lua,
     version: &Version,
     traits: &mut Traits,
     key: &str,
@@ -132,15 +94,15 @@ pub(super) fn set_trait(
     prefix: &str,
 ) -> mlua::Result<()> {
     let what = format_args!("{prefix}{key}");
-    let text = |value| arg::<Option<Name>>(lua, value, what).map(|name| name.map(|name| name.0));
+    let text = |value| arg::<Option<Name>>(value, what).map(|name| name.map(|name| name.0));
     match key {
         "name" => traits.name = text(value)?.unwrap_or_default(),
         "tag" => traits.tag = text(value)?.unwrap_or_default(),
-        "owner" => traits.owner = arg(lua, value, what)?,
-        "parent" => traits.parent = arg(lua, value, what)?,
-        "color" => traits.color = arg::<Option<Color>>(lua, value, what)?.map(|color| color.0),
-        "scale" => traits.scale = arg(lua, value, what)?,
-        "visible" => traits.visible = arg(lua, value, what)?,
+        "owner" => traits.owner = arg(value, what)?,
+        "parent" => traits.parent = arg(value, what)?,
+        "color" => traits.color = arg::<Option<Color>>(value, what)?.map(|color| color.0),
+        "scale" => traits.scale = arg(value, what)?,
+        "visible" => traits.visible = arg(value, what)?,
         "label" => traits.label = text(value)?,
         "animation" => traits.animation = text(value)?,
         "model" => {
@@ -193,24 +155,14 @@ fn need_body(world: &World, at: usize, kind: BodyKind, args: &Args) -> mlua::Res
     }
 }
 
-fn shove(world: &World, at: usize, impulse: Vec3, point: Option<Vec3>, turn: Vec3) {
-    let entities = &mut world.state.borrow_mut().entities;
-    // An idle player pushes by zero every tick, and must not keep their body awake.
-    if entities.as_slice()[at].kind() == Some(BodyKind::Dynamic)
-        && (impulse, turn) != (Vec3::ZERO, Vec3::ZERO)
-    {
-        let entity = entities.edit(at);
-        entity.solid.iter().for_each(|solid| solid.push(&mut entity.motion, impulse, point, turn));
-    }
-}
-
 fn push(
     world: &World,
     _: EntityId,
     at: usize,
     mut args: Args,
 ) -> mlua::Result<Option<mlua::Vector>> {
-    shove(world, at, args.next("impulse")?, args.next("at")?, Vec3::ZERO);
+    let (impulse, point) = (args.next("impulse")?, args.next("at")?);
+    world.state.borrow_mut().entities.shove(at, impulse, point, Vec3::ZERO);
     Ok(None)
 }
 
@@ -220,7 +172,8 @@ fn twist(
     at: usize,
     mut args: Args,
 ) -> mlua::Result<Option<mlua::Vector>> {
-    shove(world, at, Vec3::ZERO, None, args.next("impulse")?);
+    let turn = args.next("impulse")?;
+    world.state.borrow_mut().entities.shove(at, Vec3::ZERO, None, turn);
     Ok(None)
 }
 

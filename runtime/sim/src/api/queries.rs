@@ -77,8 +77,7 @@ fn overlap(bridge: &Bridge, state: &State, mut args: Args) -> mlua::Result<mlua:
 
 fn route(_: &Bridge, state: &State, mut args: Args) -> mlua::Result<mlua::Value> {
     let (from, to) = (args.next("from")?, args.next("to")?);
-    let walker =
-        Given::new(args.lua, args.next("walker")?, args.name, &["radius", "height", "step"])?;
+    let walker = Given::new(args.next("walker")?, args.name, &["radius", "height", "step"])?;
     let mut size = [0.0; 3];
     for (part, (key, default)) in
         size.iter_mut().zip([("radius", 0.4), ("height", 1.8), ("step", 0.35)])
@@ -106,12 +105,8 @@ fn reach(args: &mut Args) -> mlua::Result<f32> {
 }
 
 fn filter(args: &mut Args) -> mlua::Result<(Filter, Option<PlayerId>)> {
-    let given = Given::new(
-        args.lua,
-        args.next("filter")?,
-        args.name,
-        &["ignore", "hits", "sensors", "seen_by"],
-    )?;
+    let given =
+        Given::new(args.next("filter")?, args.name, &["ignore", "hits", "sensors", "seen_by"])?;
     let filter = Filter {
         ignore: given.get("ignore")?,
         hits: given.get("hits")?.map_or(u32::MAX, |Layers(layers)| layers),
@@ -123,7 +118,7 @@ fn filter(args: &mut Args) -> mlua::Result<(Filter, Option<PlayerId>)> {
 
 fn probe(args: &mut Args) -> mlua::Result<(Pose3, SharedShape)> {
     let table = mlua::Value::Table(args.next("probe")?);
-    let given = Given::new(args.lua, table, args.name, &["shape", "size", "position", "rotation"])?;
+    let given = Given::new(table, args.name, &["shape", "size", "position", "rotation"])?;
     let (shape, size): (Primitive, _) = (given.need("shape")?, given.need("size")?);
     let shape = check_size(size).and_then(|()| build_shape(&shape.shape(size))).or_else(fail)?;
     let rotation = rotation_from_lua(given.get("rotation")?.unwrap_or_default());

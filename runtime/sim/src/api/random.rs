@@ -27,25 +27,29 @@ impl Dice {
 
     /// Runs `script` with numbers that depend on `occasion` alone, so that a guest gets the same.
     pub fn predictable<R>(&self, occasion: (u32, u64, u32), script: impl FnOnce() -> R) -> R {
-        self.switched(Some(rustc_hash::FxBuildHasher.hash_one(occasion)), script)
+        self.secretly(|| {
+            self.turn_to(occasion);
+            script()
+        })
+    }
+
+    /// Within [`Dice::predictable`], goes on to another occasion.
+    pub fn turn_to(&self, occasion: (u32, u64, u32)) {
+        self.seed.set(Some(rustc_hash::FxBuildHasher.hash_one(occasion)));
+        self.open.take();
     }
 
     /// Runs `script` with the host's own numbers, even in the middle of predicted code.
     pub fn secretly<R>(&self, script: impl FnOnce() -> R) -> R {
-        self.switched(None, script)
-    }
-
-    pub fn is_predictable(&self) -> bool {
-        self.seed.get().is_some()
-    }
-
-    fn switched<R>(&self, seed: Option<u64>, script: impl FnOnce() -> R) -> R {
-        let seed = self.seed.replace(seed);
-        let open = self.open.take();
+        let (seed, open) = (self.seed.take(), self.open.take());
         let result = script();
         self.seed.set(seed);
         self.open.replace(open);
         result
+    }
+
+    pub fn is_predictable(&self) -> bool {
+        self.seed.get().is_some()
     }
 
     fn with<R>(&self, draw: impl FnOnce(&mut Pcg64) -> R) -> R {
@@ -59,8 +63,8 @@ impl Dice {
 
     pub fn install(self: &Rc<Self>, lua: &Lua) -> mlua::Result<()> {
         let (math, dice) = (lua.globals().get::<Table>("math")?, self.clone());
-        let random = move |lua: &Lua, (first, second): (Value, Value)| {
-            let bound = |value| arg::<Option<f64>>(lua, value, "math.random");
+        let random = move |_: &Lua, (first, second): (Value, Value)| {
+            let bound = |value| arg::<Option<f64>>(value, "math.random");
             let (low, high) = match (bound(first)?, bound(second)?) {
                 (None, _) => return Ok(dice.with(|rng| rng.random::<f64>())),
                 (Some(high), None) => (1, high as i64),

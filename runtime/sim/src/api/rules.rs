@@ -47,7 +47,7 @@ fn emit(world: &World, to: Option<crate::PlayerId>, mut args: Args) -> mlua::Res
 
 fn after(world: &World, rules: &Table, mut args: Args) -> mlua::Result<mlua::Value> {
     let (seconds, Name(handler)): (f64, _) = (args.next("seconds")?, args.next("handler")?);
-    crate::sim::named_handler(args.lua, rules, &handler)
+    crate::sim::named_handler(rules, &handler)
         .or_else(|cause| fail(format!("game:after: {cause}")))?;
     let due = world.state.borrow().time + seconds.max(0.0);
     let timer = world.ledger.borrow_mut().timers.add(due, handler, message(args)?);

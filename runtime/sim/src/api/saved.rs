@@ -80,8 +80,7 @@ fn ask(world: &World, rules: &Table, read: Read, mut args: Args) -> mlua::Result
 /// Takes all the arguments that are left.
 fn callback(rules: &Table, args: &mut Args) -> mlua::Result<Callback> {
     let Name(name) = args.next("the name of a function in rules")?;
-    named_handler(args.lua, rules, &name)
-        .or_else(|cause| fail(format!("{}: {cause}", args.name)))?;
+    named_handler(rules, &name).or_else(|cause| fail(format!("{}: {cause}", args.name)))?;
     Ok(Callback { name, args: message(Args { rest: std::mem::take(&mut args.rest), ..*args })? })
 }
 

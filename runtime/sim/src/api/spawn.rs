@@ -23,7 +23,7 @@ const OPTIONS: [&str; 33] = [
 pub(super) fn spawn(world: &World, mut args: Args) -> mlua::Result<mlua::Value> {
     let (lua, version) = (args.lua, &world.library.version);
     let given =
-        Given::new(lua, mlua::Value::Table(args.next::<Table>("options")?), args.name, &OPTIONS)?;
+        Given::new(mlua::Value::Table(args.next::<Table>("options")?), args.name, &OPTIONS)?;
     let refuse = |cause: String| mlua::Error::runtime(format!("game:spawn: {cause}"));
 
     let prefab = given.get::<Arc<str>>("prefab")?.map(|path| world.library.scene(&path));
@@ -50,7 +50,7 @@ pub(super) fn spawn(world: &World, mut args: Args) -> mlua::Result<mlua::Value> 
     }
     for key in TRAITS {
         if let Some(value) = given.get(key)? {
-            set_trait(lua, version, &mut plan.traits, key, value, "game:spawn: ")?;
+            set_trait(version, &mut plan.traits, key, value, "game:spawn: ")?;
         }
     }
     check_parent(&world.state.borrow().entities, None, plan.traits.parent)?;

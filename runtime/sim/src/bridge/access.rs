@@ -1,7 +1,7 @@
 //! Reads and writes of an entity's fields, straight from and to the state.
 //!
-//! The fields that rules use every tick are served here, on the bare stack. The rest go on to
-//! `api::entity`.
+//! All reads, and the writes that rules make every tick, are served here on the bare stack. The
+//! rest go on to `api::entity`.
 
 use std::ffi::{c_char, c_int, c_void};
 
@@ -9,12 +9,15 @@ use glamx::{Pose3, Vec3};
 use mlua::{Function, Lua, Table, ffi};
 
 use super::Bridge;
-use super::entity::{Handle, TAG};
-use super::stack::{Slot, Stack, with_stack};
+use super::entity::{self, Handle, TAGS};
+use super::raw::{Raw, Slot};
+use super::stack::{Stack, with_stack};
+use super::traits::TRAITS;
 use crate::{Entity, EntityId, Value, limits, rotation_from_lua, rotation_to_lua};
 
-/// Luau gives each of these strings a number once, so a lookup compares no text. The first two
+/// Luau gives each of these strings a number once, so a lookup compares no text. The first four
 /// get none: they are read so often that Luau has a field getter for each, which an atom would hide.
+/// The numbers go on with [`TRAITS`].
 const ATOMS: [&str; 7] =
     ["position", "velocity", "state", "props", "rotation", "forward", "angular_velocity"];
 const POSITION: c_int = 0;
@@ -24,6 +27,7 @@ const PROPS: c_int = 3;
 const ROTATION: c_int = 4;
 const FORWARD: c_int = 5;
 const ANGULAR_VELOCITY: c_int = 6;
+const FIRST_TRAIT: c_int = 7;
 
 type Direct = unsafe extern "C-unwind" fn(*mut ffi::lua_State, *mut c_void, c_int, *mut u16, c_int);
 
@@ -50,7 +54,7 @@ unsafe extern "C-unwind" {
 }
 
 impl Bridge {
-    /// `get(entity, key)` and `set(entity, key, value)` serve what is neither a method nor ours.
+    /// `get(key)` and `set(entity, key, value)` serve what is neither a method nor ours.
     pub fn define_entities(
         &self,
         lua: &Lua,
@@ -60,6 +64,9 @@ impl Bridge {
     ) -> mlua::Result<()> {
         let name = lua.create_function(|_, id: EntityId| Ok(format!("entity {}", id.0)))?;
         with_stack(lua, (methods, get, set, name), |stack| {
+            stack.get_field(1, c"push");
+            stack.push_function(push, 1);
+            stack.set_field(1, c"push");
             stack.new_table(0, 5);
             stack.push_copy(1);
             stack.push_copy(2);
@@ -75,22 +82,29 @@ impl Bridge {
                 stack.set_field(-2, key);
             }
             stack.freeze(-1, true);
-            // SAFETY: the metatable is on top.
-            unsafe {
-                ffi::lua_setuserdatametatable(stack.raw(), TAG);
-                lua_registeruserdatadirectaccess(stack.raw(), TAG, direct_get, direct_set, None);
-                lua_registeruserdatadirectfieldget(
-                    stack.raw(),
-                    TAG,
-                    c"position".as_ptr(),
-                    field::<POSITION>,
-                );
-                lua_registeruserdatadirectfieldget(
-                    stack.raw(),
-                    TAG,
-                    c"velocity".as_ptr(),
-                    field::<VELOCITY>,
-                );
+            for tag in TAGS {
+                let has = |which: usize| tag >> which & 1 == 1;
+                let getters: [(_, FieldGet, _); 4] = [
+                    (c"position", field::<POSITION>, true),
+                    (c"velocity", field::<VELOCITY>, true),
+                    (c"state", table::<{ entity::STATE }>, has(entity::STATE)),
+                    (c"props", table::<{ entity::PROPS }>, has(entity::PROPS)),
+                ];
+                stack.push_copy(-1);
+                // SAFETY: the metatable is on top.
+                unsafe {
+                    ffi::lua_setuserdatametatable(stack.raw(), tag);
+                    lua_registeruserdatadirectaccess(
+                        stack.raw(),
+                        tag,
+                        direct_get,
+                        direct_set,
+                        None,
+                    );
+                    for (name, get, _) in getters.into_iter().filter(|(.., is_there)| *is_there) {
+                        lua_registeruserdatadirectfieldget(stack.raw(), tag, name.as_ptr(), get);
+                    }
+                }
             }
             stack.set_top(0);
         })
@@ -98,7 +112,7 @@ impl Bridge {
 }
 
 /// Must come before any script loads, since a string is asked for its atom only once.
-pub(crate) fn number_fields(lua: &Lua) -> mlua::Result<()> {
+pub(super) fn number_fields(lua: &Lua) -> mlua::Result<()> {
     // SAFETY: mlua leaves this callback alone.
     with_stack(lua, (), |stack| unsafe { (*ffi::lua_callbacks(stack.raw())).useratom = Some(atom) })
 }
@@ -110,8 +124,9 @@ unsafe extern "C-unwind" fn atom(
 ) -> i16 {
     // SAFETY: Luau passes one of its strings.
     let text = unsafe { std::slice::from_raw_parts(text.cast::<u8>(), length) };
-    (STATE..=ANGULAR_VELOCITY).find(|&at| ATOMS[at as usize].as_bytes() == text).unwrap_or(-1)
-        as i16
+    let mut names = ATOMS.into_iter().chain(TRAITS.iter().map(|(name, _)| *name));
+    let at = names.position(|name| name.as_bytes() == text).map(|at| at as i16);
+    at.filter(|&at| c_int::from(at) > PROPS).unwrap_or(-1)
 }
 
 /// Serves a metamethod, for a key that is not written in the script or has no atom.
@@ -122,15 +137,15 @@ unsafe fn by_metamethod(state: *mut ffi::lua_State, access: Direct) {
     // SAFETY: `access` gets what Luau would have given it.
     unsafe {
         let (stack, mut atom) = (Stack::new(state), -1);
-        let Some(handle) = stack.handle(1) else { stack.raise("expected an entity") };
-        let mut length = 0;
-        let key = ffi::lua_tolstringatom(state, 2, &mut length, &mut atom);
-        match (length == 8 && !key.is_null()).then(|| &*key.cast::<[u8; 8]>()) {
-            Some(b"position") => atom = POSITION,
-            Some(b"velocity") => atom = VELOCITY,
-            _ => {}
+        let Slot::Entity(handle) = stack.slot(1) else { stack.raise("expected an entity") };
+        match stack.slot(2) {
+            Slot::Text(b"position") => atom = POSITION,
+            Slot::Text(b"velocity") => atom = VELOCITY,
+            Slot::Text(b"state") => atom = STATE,
+            Slot::Text(b"props") => atom = PROPS,
+            _ => _ = ffi::lua_tolstringatom(state, 2, &mut 0, &mut atom),
         }
-        access(state, std::ptr::from_ref(handle).cast_mut().cast(), atom, &mut 0, TAG);
+        access(state, std::ptr::from_ref(handle).cast_mut().cast(), atom, &mut 0, 0);
     }
 }
 
@@ -171,12 +186,14 @@ unsafe extern "C-unwind" fn direct_set(
 #[inline(always)]
 fn get(stack: Stack, bridge: &Bridge, handle: &Handle, atom: c_int) {
     match atom {
-        STATE | PROPS => bridge.lend(stack, handle, atom == PROPS),
+        STATE => bridge.push_table_of(stack, handle.id, entity::STATE),
+        PROPS => bridge.push_table_of(stack, handle.id, entity::PROPS),
+        FIRST_TRAIT.. => bridge.push_trait(stack, handle, (atom - FIRST_TRAIT) as usize),
         ..0 => {
             stack.push_copy(2);
             if !stack.get(ffi::lua_upvalueindex(1)) {
-                [ffi::lua_upvalueindex(2), 1, 2].into_iter().for_each(|at| stack.push_copy(at));
-                stack.call(2, 1);
+                [ffi::lua_upvalueindex(2), 2].into_iter().for_each(|at| stack.push_copy(at));
+                stack.call(1, 1);
             }
         }
         _ => match get_motion(bridge, handle, atom) {
@@ -197,12 +214,46 @@ unsafe extern "C-unwind" fn field<const ATOM: c_int>(handle: *mut c_void, result
     }
 }
 
+unsafe extern "C-unwind" fn table<const WHICH: usize>(handle: *mut c_void, result: *mut c_void) {
+    // SAFETY: as above. The slot is on a running thread's stack, which needs no barrier.
+    unsafe {
+        let handle = &*handle.cast::<Handle>();
+        result.cast::<Raw>().write(handle.lend(&*handle.bridge, WHICH).map_or(Raw::NIL, Raw::from));
+    }
+}
+
+/// `entity:push(impulse)`, which `control` calls for every player. Any other call, a wrong one
+/// too, goes on to the method that this stands in for.
+unsafe extern "C-unwind" fn push(state: *mut ffi::lua_State) -> c_int {
+    // SAFETY: only `define_entities` hands this to Luau. The VM keeps the bridge.
+    let stack = unsafe { Stack::new(state) };
+    if let (Slot::Entity(handle), Some(impulse), Slot::Nil) =
+        (stack.slot(1), stack.value(2).vector().filter(is_sane), stack.slot(3))
+    {
+        let bridge = unsafe { &*handle.bridge };
+        let shared = bridge.state.borrow();
+        let mut state = shared.borrow_mut();
+        if let Some(at) = handle.find(&state).filter(|_| bridge.writable) {
+            state.entities.shove(at, impulse, None, Vec3::ZERO);
+            return 0;
+        }
+    }
+    stack.set_top(3);
+    [ffi::lua_upvalueindex(1), 1, 2, 3].into_iter().for_each(|at| stack.push_copy(at));
+    stack.call(3, 0);
+    0
+}
+
+#[inline(always)]
+fn is_sane(vector: &Vec3) -> bool {
+    vector.abs().cmple(Vec3::splat(limits::EXTENT)).all()
+}
+
 #[inline(always)]
 fn get_motion(bridge: &Bridge, handle: &Handle, atom: c_int) -> Option<Vec3> {
     let shared = bridge.state.borrow();
     let state = &*shared.borrow();
-    let listed = handle.find(state).map(|at| &state.entities.as_slice()[at]);
-    let motion = &listed.or_else(|| state.entities.get_named(handle.id))?.motion;
+    let motion = &handle.entity(state)?.motion;
     Some(match atom {
         POSITION => motion.position,
         VELOCITY => motion.velocity,
@@ -214,13 +265,12 @@ fn get_motion(bridge: &Bridge, handle: &Handle, atom: c_int) -> Option<Vec3> {
 
 #[inline(always)]
 fn set(stack: Stack, bridge: &Bridge, handle: &Handle, atom: c_int) {
-    if !bridge.writable || matches!(atom, ..0 | STATE | PROPS) {
+    if !bridge.writable || matches!(atom, ..0 | STATE | PROPS | FIRST_TRAIT..) {
         [ffi::lua_upvalueindex(1), 1, 2, 3].into_iter().for_each(|at| stack.push_copy(at));
         stack.call(3, 0);
         return;
     }
-    let sane = |vector: &Vec3| vector.abs().cmple(Vec3::splat(limits::EXTENT)).all();
-    let Some(vector) = stack.vector(3).filter(sane) else { refuse(stack, atom) };
+    let Some(vector) = stack.value(3).vector().filter(is_sane) else { refuse(stack, atom) };
     let shared = bridge.state.borrow();
     let mut state = shared.borrow_mut();
     let Some(at) = handle.find(&state) else { stack.raise("the entity is gone") };
@@ -258,7 +308,7 @@ fn refuse(stack: Stack, atom: c_int) -> ! {
         Slot::Boolean(flag) => flag.to_string(),
         Slot::Text(_) => "a string".into(),
         Slot::Entity(_) => "an entity".into(),
-        Slot::Table => "a table".into(),
+        Slot::Table(_) => "a table".into(),
         Slot::Other(what) => what.into(),
     };
     stack.raise(&format!(

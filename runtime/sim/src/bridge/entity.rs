@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::ffi::c_int;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -9,12 +10,19 @@ use kumpu_pack::Problem;
 use mlua::{FromLua, Lua, Table, ffi};
 use rustc_hash::FxHashMap;
 
+use super::raw::{RawTable, Slot, set_tag};
+use super::record::Shape;
+use super::settle::settle_flat;
 use super::stack::{Pinned, Stack, peek, with_stack};
 use super::{Bridge, Fault, Spot};
-use crate::{Behaviour, EntityId, Shared, State, fail};
+use crate::{Behaviour, Entity, EntityId, Shared, State, fail};
 
-/// Luau's tag for our handles. mlua's own userdata has none.
-pub const TAG: c_int = 7;
+/// Luau's tags for our handles. mlua's own userdata has none. The two low bits say which of its
+/// tables a handle has, so that Luau can fetch those with no call frame.
+pub const TAGS: RangeInclusive<c_int> = 8..=11;
+/// Places in [`Handle::tables`].
+pub const STATE: usize = 0;
+pub const PROPS: usize = 1;
 
 /// Lives in Luau's memory, and needs no drop.
 pub struct Handle {
@@ -22,8 +30,8 @@ pub struct Handle {
     /// Where in the list of entities it was last found.
     hint: Cell<u32>,
     pub(super) bridge: *const Bridge,
-    /// `self.state` and `self.props`, each with the era that it was written in.
-    tables: [Cell<Option<(Pinned, u32)>>; 2],
+    /// `self.state` and `self.props`.
+    tables: [Cell<Option<(Pinned, RawTable)>>; 2],
     /// Whether a script has had `self.state` since it was last read back.
     lent: Cell<bool>,
 }
@@ -31,17 +39,19 @@ pub struct Handle {
 #[derive(Default)]
 pub struct Handles {
     pinned: RefCell<FxHashMap<EntityId, (Pinned, *const Handle)>>,
-    /// Rises whenever the state changes under Lua.
-    era: Cell<u32>,
+    /// Those that have been given a table. Some may have gone since.
+    furnished: RefCell<Vec<EntityId>>,
     lent: RefCell<Vec<*const Handle>>,
-    /// `game.entities`, the ids in it, and the census when they were last checked.
-    list: RefCell<Option<(Pinned, Vec<EntityId>, u64)>>,
+    /// `game.entities`, its length, and the census when it was last checked.
+    list: Cell<Option<(Pinned, usize, u64)>>,
 }
 
 impl FromLua for EntityId {
     fn from_lua(value: mlua::Value, lua: &Lua) -> mlua::Result<Self> {
-        let id = peek(lua, &value, |stack| Some(stack.handle(-1)?.id));
-        id.map_or_else(|| fail("expected an entity"), Ok)
+        peek(lua, &value, |slot| match slot {
+            Slot::Entity(handle) => Ok(handle.id),
+            _ => fail("expected an entity"),
+        })?
     }
 }
 
@@ -55,13 +65,25 @@ impl Handle {
         state.entities.position(self.id).inspect(|&at| self.hint.set(at as u32))
     }
 
-    pub(super) fn state_table(&self) -> Option<Pinned> {
-        self.tables[0].get().filter(|_| self.lent.get()).map(|(table, _)| table)
+    /// It also finds one that only an event names.
+    #[inline]
+    pub(super) fn entity<'a>(&self, state: &'a State) -> Option<&'a Entity> {
+        let listed = self.find(state).map(|at| &state.entities.as_slice()[at]);
+        listed.or_else(|| state.entities.get_named(self.id))
     }
 
-    fn drop_tables(&self, stack: Stack) {
-        self.lent.set(false);
-        self.tables.iter().filter_map(Cell::take).for_each(|(table, _)| stack.unpin(table));
+    pub(super) fn state_table(&self) -> Option<RawTable> {
+        self.tables[STATE].get().filter(|_| self.lent.get()).map(|(_, table)| table)
+    }
+
+    /// `self.state` or `self.props`, if it has been made.
+    #[inline(always)]
+    pub(super) fn lend(&self, bridge: &Bridge, which: usize) -> Option<RawTable> {
+        let (_, table) = self.tables[which].get()?;
+        if which == STATE && bridge.writable && !self.lent.replace(true) {
+            bridge.entities.lent.borrow_mut().push(self);
+        }
+        Some(table)
     }
 }
 
@@ -71,25 +93,51 @@ impl Handles {
         self.pinned.borrow().get(&id).map(|&(_, handle)| unsafe { &*handle })
     }
 
+    fn set_table(
+        &self,
+        stack: Stack,
+        id: EntityId,
+        which: usize,
+        table: Option<(Pinned, RawTable)>,
+    ) {
+        let Some(&(_, pointer)) = self.pinned.borrow().get(&id) else { return };
+        // SAFETY: as in `get`.
+        let handle = unsafe { &*pointer };
+        handle.tables[which].replace(table).into_iter().for_each(|(old, _)| stack.unpin(old));
+        let has = |which: usize| c_int::from(handle.tables[which].get().is_some()) << which;
+        set_tag(pointer, TAGS.start() | has(STATE) | has(PROPS));
+    }
+
+    fn drop_tables(&self, stack: Stack, ids: &[EntityId]) {
+        let mut was_lent = false;
+        for &id in ids {
+            was_lent |= self.get(id).is_some_and(|handle| handle.lent.take());
+            [STATE, PROPS].into_iter().for_each(|which| self.set_table(stack, id, which, None));
+        }
+        if was_lent {
+            // SAFETY: a handle leaves `lent` here, before it is unpinned.
+            self.lent.borrow_mut().retain(|&handle| unsafe { &*handle }.lent.get());
+        }
+    }
+
     /// Forgets the tables that were written from the state, and the handles of what is gone.
     pub fn outdate(&self, stack: Stack, state: &State, recount: bool) {
-        self.era.set(self.era.get().wrapping_add(1));
-        // SAFETY: `release` takes a handle out of `lent` before it unpins it.
-        self.lent.take().into_iter().for_each(|handle| unsafe { &*handle }.lent.set(false));
+        self.drop_tables(stack, &self.furnished.take());
         if recount {
             let gone = |id: &&EntityId| state.entities.get_named(**id).is_none();
             let gone: Vec<_> = self.pinned.borrow().keys().filter(gone).copied().collect();
             self.release(stack, &gone);
-            self.list.take().into_iter().for_each(|(list, ..)| stack.unpin(list));
         }
     }
 
     fn release(&self, stack: Stack, ids: &[EntityId]) {
-        ids.iter().filter_map(|&id| self.get(id)).for_each(|handle| handle.drop_tables(stack));
-        // SAFETY: all are still pinned.
-        self.lent.borrow_mut().retain(|&handle| unsafe { &*handle }.lent.get());
-        let mut pinned = self.pinned.borrow_mut();
+        self.drop_tables(stack, ids);
+        self.list.take().into_iter().for_each(|(list, ..)| stack.unpin(list));
+        let (mut pinned, mut furnished) = (self.pinned.borrow_mut(), self.furnished.borrow_mut());
         ids.iter().filter_map(|id| pinned.remove(id)).for_each(|(handle, _)| stack.unpin(handle));
+        if furnished.len() > 4 * pinned.len() {
+            *furnished = pinned.keys().copied().collect();
+        }
     }
 }
 
@@ -102,8 +150,8 @@ impl Bridge {
         let (hint, tables, lent) = Default::default();
         // SAFETY: Luau gives memory of this size, aligned for a pointer.
         let handle = unsafe {
-            let memory =
-                ffi::lua_newuserdatataggedwithmetatable(stack.raw(), size_of::<Handle>(), TAG);
+            let (size, tag) = (size_of::<Handle>(), *TAGS.start());
+            let memory = ffi::lua_newuserdatataggedwithmetatable(stack.raw(), size, tag);
             memory.cast::<Handle>().write(Handle { id, hint, bridge: self, tables, lent });
             memory.cast::<Handle>().cast_const()
         };
@@ -112,24 +160,35 @@ impl Bridge {
         self.entities.pinned.borrow_mut().insert(id, (pinned, handle));
     }
 
+    /// Puts entities in the list on top of the stack, after its first `kept`.
+    pub(super) fn list_entities(
+        &self,
+        stack: Stack,
+        kept: usize,
+        ids: impl Iterator<Item = EntityId>,
+    ) {
+        for (id, at) in ids.zip(kept + 1..) {
+            self.push_entity(stack, id);
+            stack.set_index(-2, at);
+        }
+    }
+
     /// `game.entities`. It grows by what was spawned since it was last asked for.
     pub fn entity_list(&self, lua: &Lua) -> mlua::Result<Table> {
         with_stack(lua, (), |stack| {
             self.read(|state| {
-                let mut list = self.entities.list.borrow_mut();
-                let (table, ids, census) = list.get_or_insert_with(|| {
-                    stack.new_table(state.entities.len(), 0);
-                    (stack.pin(), Vec::new(), !state.entities.census())
+                let (entities, list) = (&state.entities, &self.entities.list);
+                let (table, length, census) = list.get().unwrap_or_else(|| {
+                    stack.new_table(entities.len(), 0);
+                    (stack.pin(), 0, !entities.census())
                 });
-                stack.push_pinned(*table);
-                if std::mem::replace(census, state.entities.census()) != *census {
+                list.set(Some((table, length, census)));
+                stack.push_pinned(table);
+                if census != entities.census() {
                     stack.freeze(-1, false);
-                    for entity in state.entities.iter().skip(ids.len()) {
-                        self.push_entity(stack, entity.id);
-                        ids.push(entity.id);
-                        stack.set_index(-2, ids.len());
-                    }
+                    self.list_entities(stack, length, entities.iter().skip(length).map(|it| it.id));
                     stack.freeze(-1, true);
+                    list.set(Some((table, entities.len(), entities.census())));
                 }
             });
         })
@@ -137,40 +196,41 @@ impl Bridge {
 
     /// For entities that have left the state.
     pub fn release_entities(&self, lua: &Lua, gone: &[EntityId]) -> mlua::Result<()> {
-        with_stack(lua, (), |stack| {
-            self.entities.release(stack, gone);
-            self.entities.list.take().into_iter().for_each(|(list, ..)| stack.unpin(list));
-        })
+        with_stack(lua, (), |stack| self.entities.release(stack, gone))
     }
 
     /// For entities whose `state` or `props` changed under Lua.
     pub fn refresh_entities(&self, lua: &Lua, ids: &[EntityId]) -> mlua::Result<()> {
-        with_stack(lua, (), |stack| {
-            ids.iter()
-                .filter_map(|&id| self.entities.get(id))
-                .for_each(|handle| handle.drop_tables(stack));
-        })
+        with_stack(lua, (), |stack| self.entities.drop_tables(stack, ids))
     }
 
-    pub(super) fn settle_entities(&self, stack: Stack, shared: &Shared, faults: &mut Vec<Fault>) {
+    pub(super) fn settle_entities(
+        &self,
+        stack: Stack,
+        shared: &Shared,
+        is_anything_gone: bool,
+        faults: &mut Vec<Fault>,
+    ) {
         let (mut lent, mut state) = (self.entities.lent.borrow_mut(), shared.borrow_mut());
         // Entities come a behaviour at a time, so its type and keys are looked up once.
-        let mut kind: Option<(Arc<Behaviour>, Rc<[Pinned]>)> = None;
-        for handle in lent.drain(..) {
-            // SAFETY: `release` takes a handle out of `lent` before it unpins it.
+        let mut kind: Option<(Arc<Behaviour>, Rc<Shape>)> = None;
+        while let Some(handle) = lent.pop() {
+            // SAFETY: `drop_tables` takes a handle out of `lent` before it is unpinned.
             let handle = unsafe { &*handle };
             let found = handle.find(&state).zip(handle.state_table());
             handle.lent.set(false);
             let Some((at, table)) = found else { continue };
             let Some(script) = &mut state.entities.slot(at).script else { continue };
-            let (behaviour, keys) = match &kind {
+            let (behaviour, shape) = match &kind {
                 Some(kind) if Arc::ptr_eq(&kind.0, &script.behaviour) => kind,
                 _ => kind.insert((
                     script.behaviour.clone(),
-                    self.metatables.keys(stack, self, &script.behaviour.state),
+                    self.metatables.of(stack, self, &script.behaviour.state),
                 )),
             };
-            if super::read::settle_numbers(stack, &behaviour.state, keys, table, &mut script.state)
+            let ty = &behaviour.state;
+            if !(is_anything_gone && ty.refers)
+                && settle_flat(ty, &shape.keys, table, &mut script.state).is_some()
             {
                 continue;
             }
@@ -179,58 +239,38 @@ impl Bridge {
                 let problem = Problem::new(&*behaviour.path, message);
                 faults.push(Fault { spot: Spot::Entity(handle.id, field), problem });
             };
-            self.settle_record(stack, &state, &behaviour.state, table, &mut fields, &mut blame);
-            state
-                .entities
-                .slot(at)
-                .script
-                .iter_mut()
-                .for_each(|script| script.state = std::mem::take(&mut fields));
+            self.settle_record(stack, &state, ty, table, &mut fields, &mut blame);
+            if let Some(script) = &mut state.entities.slot(at).script {
+                script.state = fields;
+            }
         }
     }
 
-    /// Pushes `self.state` or `self.props`.
-    #[inline]
-    pub(super) fn lend(&self, stack: Stack, handle: &Handle, props: bool) {
-        let (slot, era) = (&handle.tables[usize::from(props)], self.entities.era.get());
-        match slot.get() {
-            Some((table, written)) if written == era => stack.push_pinned(table),
-            _ if self.write_table(stack, handle, props) => {}
-            _ => return,
-        }
-        if !props && self.writable && !handle.lent.replace(true) {
-            self.entities.lent.borrow_mut().push(handle);
-        }
-    }
-
-    /// Always pushes a value, and says whether that is a table of this handle's own.
-    #[cold]
-    fn write_table(&self, stack: Stack, handle: &Handle, props: bool) -> bool {
+    /// Pushes `self.state` or `self.props`, which it makes if need be.
+    pub(super) fn push_table_of(&self, stack: Stack, id: EntityId, which: usize) {
         self.read(|state| {
-            let entity = state.entities.get_named(handle.id);
+            let entity = state.entities.get_named(id);
             let Some((entity, script)) = entity.and_then(|e| Some((e, e.script.as_ref()?))) else {
-                stack.push_nil();
-                return false;
+                return stack.push_nil();
             };
             // A script may have kept a handle that we let go of. Only ours may hold tables.
-            if !self.entities.get(handle.id).is_some_and(|ours| std::ptr::eq(ours, handle)) {
-                self.push_entity(stack, handle.id);
-                stack.handle(-1).into_iter().for_each(|ours| self.lend(stack, ours, props));
-                return false;
+            self.push_entity(stack, id);
+            let lend = || self.entities.get(id)?.lend(self, which);
+            if let Some(table) = lend() {
+                return stack.push_raw(table);
             }
-            let behaviour = &script.behaviour;
-            let (ty, value) = if props {
-                (&behaviour.props, &script.props)
-            } else {
-                (&behaviour.state, &script.state)
+            let (ty, value) = match which {
+                PROPS => (&script.behaviour.props, &script.props),
+                _ => (&script.behaviour.state, &script.state),
             };
             let value = self.share(state, ty, value, entity.traits.owner);
-            self.push(stack, state, Some(ty), &value, props || !self.writable);
-            stack.push_copy(-1);
-            let before = handle.tables[usize::from(props)]
-                .replace(Some((stack.pin(), self.entities.era.get())));
-            before.into_iter().for_each(|(table, _)| stack.unpin(table));
-            true
+            self.push(stack, state, Some(ty), &value, which == PROPS || !self.writable);
+            if matches!(stack.slot(-1), Slot::Table(_)) {
+                stack.push_copy(-1);
+                self.entities.set_table(stack, id, which, Some(stack.pin_table()));
+                self.entities.furnished.borrow_mut().push(id);
+                lend();
+            }
         })
     }
 }

@@ -1,29 +1,27 @@
 //! Players as Lua has them: a table of declared fields, with the built-in ones behind it.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use mlua::{FromLua, Lua};
 
+use super::raw::Slot;
+use super::settle::settle_flat;
 use super::stack::{Pinned, Stack, peek, with_stack};
 use super::{Bridge, Fault, Root, Spot};
 use crate::{Player, PlayerId, Shared, State, Value, Who, fail};
 
 pub struct Seated {
-    fields: Root,
+    pub fields: Root,
     built_ins: Pinned,
-    who: Option<Arc<Who>>,
-    input: Value,
-}
-
-impl Seated {
-    pub(super) fn fields(&self) -> &Root {
-        &self.fields
-    }
+    /// The `who` and the input that `built_ins` shows.
+    shown: RefCell<Option<(Arc<Who>, Value)>>,
 }
 
 impl FromLua for PlayerId {
     fn from_lua(value: mlua::Value, lua: &Lua) -> mlua::Result<Self> {
-        let id = value.is_table().then(|| peek(lua, &value, |stack| stack.player(-1))).flatten();
+        let id =
+            peek(lua, &value, |slot| if let Slot::Table(it) = slot { it.player() } else { None })?;
         id.map_or_else(|| fail("expected a player"), Ok)
     }
 }
@@ -31,7 +29,7 @@ impl FromLua for PlayerId {
 impl Bridge {
     pub(super) fn push_player(&self, stack: Stack, id: PlayerId) {
         match self.players.borrow().get(&id) {
-            Some(seated) => stack.push_pinned(seated.fields.table),
+            Some(seated) => stack.push_raw(seated.fields.table),
             None => stack.push_nil(),
         }
     }
@@ -74,14 +72,14 @@ impl Bridge {
                 newcomers.push(player);
                 self.seat(stack, state, player.who.id)
             });
-            stack.push_pinned(seated.fields.table);
+            stack.push_raw(seated.fields.table);
             stack.set_index(-2, at + 1);
             self.players.borrow_mut().insert(player.who.id, seated);
         }
         stack.freeze(-1, true);
         stack.set_field(1, c"players");
         for gone in before.into_values() {
-            stack.unpin(gone.fields.table);
+            stack.unpin(gone.fields.pinned);
             stack.unpin(gone.built_ins);
         }
         newcomers.into_iter().for_each(|player| self.show_fields_of(stack, state, player, false));
@@ -104,18 +102,18 @@ impl Bridge {
         stack.set_index(-2, 1);
         stack.push_pinned(built_ins);
         stack.set_field(-2, c"__index");
-        self.metatables.push(stack, self, ty);
+        stack.push_raw(self.metatables.of(stack, self, ty).metatable);
         stack.get_field(-1, c"__newindex");
         stack.set_field(-3, c"__newindex");
         stack.pop(1);
         stack.freeze(-1, true);
         stack.set_metatable();
         stack.freeze(-1, !self.writable);
-        let fields = Root { table: stack.pin(), shown: Value::Nil };
+        let fields = Root::pin(stack);
         if self.writable {
             stack.push_pinned(built_ins);
             stack.new_table(0, 1);
-            stack.push_pinned(fields.table);
+            stack.push_raw(fields.table);
             stack.set_field(-2, c"player");
             stack.push_copy(3);
             stack.set_metatable();
@@ -123,7 +121,7 @@ impl Bridge {
             stack.set_field(-2, c"saved");
             stack.pop(1);
         }
-        Seated { fields, built_ins, who: None, input: Value::Nil }
+        Seated { fields, built_ins, shown: RefCell::default() }
     }
 
     fn show_built_ins(&self, stack: Stack, state: &State, player: &Player) {
@@ -133,17 +131,21 @@ impl Bridge {
         } else {
             &ty.default
         };
-        let mut players = self.players.borrow_mut();
-        let Some(seated) = players.get_mut(&who.id) else { return };
-        let new_who = seated.who.as_ref() != Some(who);
+        let players = self.players.borrow();
+        let Some(seated) = players.get(&who.id) else { return };
+        let mut shown = seated.shown.borrow_mut();
+        let new_who = shown.as_ref().is_none_or(|(shown, _)| shown != who);
         // What a reference leads to may have gone, though the input is the same.
-        let new_input = seated.input != *input || (ty.refers && *input != ty.default);
-        if !new_who && !new_input {
+        let is_same =
+            |(_, shown): &(_, Value)| shown == input && !(ty.refers && *input != ty.default);
+        if !new_who && shown.as_ref().is_some_and(is_same) {
             return;
         }
-        (seated.who, seated.input) = (Some(who.clone()), input.clone());
+        match &mut *shown {
+            Some((_, shown)) if !new_who => shown.clone_from(input),
+            shown => *shown = Some((who.clone(), input.clone())),
+        }
         stack.push_pinned(seated.built_ins);
-        drop(players);
         stack.freeze(-1, false);
         let set = |name, ty, value: &Value| {
             self.push(stack, state, ty, value, true);
@@ -169,39 +171,42 @@ impl Bridge {
     fn show_fields_of(&self, stack: Stack, state: &State, player: &Player, recount: bool) {
         let (ty, id) = (&state.schema.player, player.who.id);
         let value = self.share(state, ty, &player.fields, Some(id));
-        self.with_fields(id, |root| self.show_root(stack, state, ty, root, &value, recount));
+        if let Some(seated) = self.players.borrow().get(&id) {
+            self.show_root(stack, state, ty, &seated.fields, &value, recount);
+        }
     }
 
-    /// Lends a player's fields while other players can still be looked up.
-    fn with_fields(&self, id: PlayerId, work: impl FnOnce(&mut Root)) {
-        let take = |seated: &mut Seated| Root {
-            shown: std::mem::take(&mut seated.fields.shown),
-            ..seated.fields
-        };
-        let Some(mut root) = self.players.borrow_mut().get_mut(&id).map(take) else { return };
-        work(&mut root);
-        self.players.borrow_mut().entry(id).and_modify(|seated| seated.fields = root);
-    }
-
-    pub(super) fn settle_players(&self, stack: Stack, shared: &Shared, faults: &mut Vec<Fault>) {
-        let count = shared.borrow().players.len();
-        for at in 0..count {
-            let id = shared.borrow().players[at].who.id;
-            self.with_fields(id, |root| {
-                let state = shared.borrow();
+    pub(super) fn settle_players(
+        &self,
+        stack: Stack,
+        shared: &Shared,
+        is_anything_gone: bool,
+        faults: &mut Vec<Fault>,
+    ) {
+        let (mut state, players) = (shared.borrow_mut(), self.players.borrow());
+        let schema = state.schema.clone();
+        let (ty, shape) = (&schema.player, self.metatables.of(stack, self, &schema.player));
+        for at in 0..state.players.len() {
+            let id = state.players[at].who.id;
+            let Some(Seated { fields: Root { table, shown, .. }, .. }) = players.get(&id) else {
+                continue;
+            };
+            let (fields, may_be_flat) =
+                (&mut state.players[at].fields, !(is_anything_gone && ty.refers));
+            let has_changed =
+                may_be_flat.then(|| settle_flat(ty, &shape.keys, *table, fields)).flatten();
+            if has_changed.is_none() {
                 let mut blame =
                     |field, message| faults.push(Fault::in_rules(Spot::Player(id, field), message));
-                self.settle_record(
-                    stack,
-                    &state,
-                    &state.schema.player,
-                    root.table,
-                    &mut root.shown,
-                    &mut blame,
-                );
-                drop(state);
-                shared.borrow_mut().players[at].fields.clone_from(&root.shown);
-            });
+                let mut fields = std::mem::take(fields);
+                self.settle_record(stack, &state, ty, *table, &mut fields, &mut blame);
+                shown.borrow_mut().clone_from(&fields);
+                state.players[at].fields = fields;
+            }
+            // With no second holder, the next change is made in place.
+            if has_changed == Some(true) {
+                shown.take();
+            }
         }
     }
 }

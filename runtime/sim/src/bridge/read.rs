@@ -1,127 +1,214 @@
 //! Declared fields out of Lua, compared with what they held so that only changes cost memory.
 
-use std::ffi::c_void;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Bridge;
 use super::loose::Budget;
-use super::stack::{Pinned, Slot, Stack};
+use super::raw::{Key, Raw, RawTable, Slot};
+use super::record::Shape;
 use crate::schema::{Bad, Range};
-use crate::{Kind, State, Type, Value, limits};
+use crate::{Kind, Record, State, Type, Value, limits};
 
-/// Compares one declared field with what it held before.
+/// Compares one declared field with what it held before. It leaves Lua as it is.
 pub(super) struct Reader<'a> {
     bridge: &'a Bridge,
-    stack: Stack,
     state: &'a State,
+    notes: &'a mut Notes,
     budget: Budget,
-    /// Whether Lua's tables differ from the value that was read, and must be written anew.
-    untidy: bool,
+    /// No less than the weight that the field has gained.
+    pub grown: usize,
+    /// Whether Lua differs from the value that was just read, and must be given it anew.
+    pub is_untidy: bool,
+    /// The same for places further in.
+    pub repairs: Vec<Repair<'a>>,
 }
 
-/// The tables met in one pass. A table that two fields share becomes two, as it would on reload.
-pub(super) type Seen = FxHashSet<*const c_void>;
+pub(super) struct Repair<'a> {
+    pub table: RawTable,
+    pub key: Result<Key, Value>,
+    pub ty: &'a Type,
+    pub value: Value,
+}
+
+/// What the readers of one pass share.
+#[derive(Default)]
+pub(super) struct Notes {
+    /// A table that two fields share becomes two, as it would on reload.
+    seen: FxHashSet<RawTable>,
+    /// For each place in the table of a map, the entry that it held in this pass and in the last.
+    places: [FxHashMap<RawTable, Vec<u32>>; 2],
+    /// Bytes of new values, refused ones too. One table can be put in any number of fields.
+    fresh: usize,
+}
+
+impl Notes {
+    pub fn begin(&mut self) {
+        self.seen.clear();
+        self.places.swap(0, 1);
+        self.places[0].clear();
+        self.fresh = 0;
+    }
+}
 
 impl<'a> Reader<'a> {
-    pub fn new(bridge: &'a Bridge, stack: Stack, state: &'a State) -> Self {
-        Self { bridge, stack, state, budget: Budget::new(limits::FIELD), untidy: false }
+    pub fn new(bridge: &'a Bridge, state: &'a State, notes: &'a mut Notes) -> Self {
+        let budget = Budget::new(limits::FIELD - 8);
+        Self { bridge, state, notes, budget, grown: 0, is_untidy: false, repairs: Vec::new() }
     }
 
-    /// The value on top of the stack, unless it is still `old`.
-    #[inline]
-    pub fn read(&mut self, ty: &Type, old: &Value) -> Result<Option<Value>, Bad> {
-        self.budget.spend(8)?;
-        match (self.stack.slot(-1), old) {
-            (Slot::Number(is), &Value::Number(was)) if is == was => Ok(None),
-            (Slot::Number(is), Value::Number(_)) if is.is_finite() && ty.clamp(is) == is => {
-                Ok(Some(Value::Number(is)))
-            }
-            (Slot::Boolean(is), &Value::Boolean(was)) => {
-                Ok((is != was).then_some(Value::Boolean(is)))
-            }
-            (Slot::Vector(is), &Value::Vector(was)) if is == was => Ok(None),
-            (Slot::Vector(is), Value::Vector(_)) if is.is_finite() && ty.max.is_none() => {
-                Ok(Some(Value::Vector(is)))
-            }
-            (Slot::Text(is), Value::Text(was)) if is == was.as_bytes() => {
-                self.budget.spend(is.len()).map(|()| None)
-            }
-            (Slot::Nil, Value::Nil) => Ok(None),
-            (Slot::Entity(is), &Value::Entity(was))
-                if is == was && self.state.entities.get(is).is_some() =>
-            {
-                Ok(None)
-            }
-            (Slot::Table, Value::List(_) | Value::Map(_) | Value::Record(_)) => {
-                self.read_table(ty, old)
-            }
-            _ => self.read_anew(ty, old),
+    /// The value that Lua has, unless it is still `old`.
+    #[inline(always)]
+    pub fn read(&mut self, ty: &'a Type, raw: &Raw, old: &Value) -> Result<Option<Value>, Bad> {
+        match *old {
+            Value::Number(was) if raw.number() == Some(was) => Ok(None),
+            _ => self.read_other(ty, raw.slot(), old),
         }
     }
 
-    fn read_anew(&mut self, ty: &Type, old: &Value) -> Result<Option<Value>, Bad> {
-        self.budget.spent -= 8;
-        let loose = self.budget.loose(self.stack, 0)?;
-        let value =
-            ty.prune(&ty.conform(&loose, Range::Clamp)?, &|v| self.bridge.exists(self.state, v));
-        self.untidy |= value != loose || matches!(loose, Value::List(_) | Value::Map(_));
+    fn read_other(&mut self, ty: &'a Type, slot: Slot, old: &Value) -> Result<Option<Value>, Bad> {
+        if self.is_same(slot, old) {
+            return self.budget.spend(text_length(slot)).map(|()| None);
+        }
+        match (slot, old) {
+            (Slot::Table(table), Value::List(_) | Value::Map(_) | Value::Record(_)) => {
+                self.read_table(ty, table, old)
+            }
+            _ => {
+                ty.replace(old, slot).map_or_else(|| self.read_anew(ty, slot, old), |v| Ok(Some(v)))
+            }
+        }
+    }
+
+    #[inline]
+    fn is_same(&self, slot: Slot, value: &Value) -> bool {
+        let is_reference = matches!(value, Value::Entity(_) | Value::Player(_));
+        slot.is(value) && (!is_reference || self.bridge.exists(self.state, value))
+    }
+
+    fn read_anew(&mut self, ty: &Type, slot: Slot, old: &Value) -> Result<Option<Value>, Bad> {
+        if self.notes.fresh > 2 * limits::STATE {
+            return Err(super::tally::too_heavy());
+        }
+        let before = self.budget.spent;
+        let loose = self.budget.loose(slot, 0);
+        self.notes.fresh += std::mem::replace(&mut self.budget.spent, before) - before;
+        let loose = loose?;
+        // Defaults may fill in far more than was given.
+        let mut room = limits::FIELD;
+        let value = ty.conform_within(&loose, Range::Clamp, &mut room);
+        self.notes.fresh += limits::FIELD - room;
+        let value = ty.prune(&value?, &|v| self.bridge.exists(self.state, v));
+        let weight = value.weight();
+        self.budget.spend(weight - 8)?;
+        self.grown += weight;
+        self.is_untidy = value != loose || matches!(loose, Value::List(_) | Value::Map(_));
         Ok((value != *old).then_some(value))
     }
 
-    fn read_table(&mut self, ty: &Type, old: &Value) -> Result<Option<Value>, Bad> {
-        let (stack, bridge) = (self.stack, self.bridge);
-        stack.reserve();
-        let ours = bridge.metatables.is_ours(stack, bridge, ty) && !stack.is_frozen(-1);
-        if !ours || !bridge.seen.borrow_mut().insert(stack.pointer(-1)) {
-            return self.read_anew(ty, old);
-        }
-        let table = stack.top();
-        match &ty.kind {
-            Kind::Record(record) => {
-                let mut changed = None;
-                for (at, (field, was)) in record.fields.iter().zip(old.items()).enumerate() {
-                    stack.get_field(table, &field.key);
-                    if let Some(is) =
-                        self.read(&field.ty, was).map_err(|bad| bad.in_field(&field.name))?
-                    {
-                        changed.get_or_insert_with(|| old.items().to_vec())[at] = is;
-                    }
-                    stack.pop(1);
-                }
-                Ok(changed.map(|values| Value::Record(Arc::new(values))))
+    fn read_table(
+        &mut self,
+        ty: &'a Type,
+        table: RawTable,
+        old: &Value,
+    ) -> Result<Option<Value>, Bad> {
+        let (shape, repairs) = (self.bridge.metatables.known(ty), self.repairs.len());
+        let is_ours =
+            |shape: &Shape| table.metatable() == Some(shape.metatable) && !table.is_frozen();
+        let shape = shape.filter(|it| is_ours(it) && self.notes.seen.insert(table));
+        let read = match (&ty.kind, shape) {
+            (Kind::Record(record), Some(shape)) => {
+                self.read_record(record, &shape.keys, table, old)
             }
-            Kind::List(of) if stack.count(table) == stack.length(table) => {
-                self.read_list(ty, of, old)
+            (Kind::List(of), Some(_)) if table.items().is_some() => {
+                self.read_list(ty, of, table, old)
             }
-            Kind::Map(keys, of) => self.read_map(ty, keys, of, old),
-            _ => self.read_anew(ty, old),
-        }
+            (Kind::Map(keys, of), Some(_)) => self.read_map(ty, [keys, of], table, old),
+            _ => self.read_anew(ty, Slot::Table(table), old),
+        };
+        // What is written anew takes the tables in it away.
+        self.repairs.truncate(if self.is_untidy { repairs } else { usize::MAX });
+        read
     }
 
-    fn read_list(&mut self, ty: &Type, of: &Type, old: &Value) -> Result<Option<Value>, Bad> {
-        let (stack, old) = (self.stack, old.items());
-        let length = stack.length(-1);
-        let mut changed = (length != old.len()).then(|| Vec::with_capacity(length));
-        for at in 0..length {
-            stack.get_index(-1, at + 1);
-            if matches!(stack.slot(-1), Slot::Nil) {
-                return Err(Bad::new("a list has no holes and no named keys"));
-            }
-            let was = old.get(at).unwrap_or(&Value::Nil);
-            let is = self.read(of, was).map_err(|bad| bad.at_key(at + 1))?;
-            stack.pop(1);
-            if is.is_some() || changed.is_some() {
-                let items: &mut Vec<_> = changed.get_or_insert_with(|| old[..at].to_vec());
-                items.extend(
-                    Some(is.unwrap_or_else(|| was.clone())).filter(|item| *item != Value::Nil),
-                );
+    /// Reads what `table` holds under `key`, and notes it if Lua must be given that anew.
+    #[inline(always)]
+    fn read_part(
+        &mut self,
+        (table, key): (RawTable, impl FnOnce() -> Result<Key, Value>),
+        ty: &'a Type,
+        raw: &Raw,
+        old: &Value,
+    ) -> Result<Option<Value>, Bad> {
+        let new = self.read(ty, raw, old)?;
+        if self.is_untidy {
+            self.is_untidy = false;
+            let value = new.as_ref().unwrap_or(old).clone();
+            self.repairs.push(Repair { table, key: key(), ty, value });
+        }
+        Ok(new)
+    }
+
+    fn read_record(
+        &mut self,
+        record: &'a Record,
+        keys: &[Key],
+        table: RawTable,
+        old: &Value,
+    ) -> Result<Option<Value>, Bad> {
+        self.budget.spend(8 * keys.len())?;
+        let mut changed = None;
+        for (at, ((field, &key), was)) in
+            record.fields.iter().zip(keys).zip(old.items()).enumerate()
+        {
+            let is = self.read_part((table, || Ok(key)), &field.ty, table.get(key), was);
+            if let Some(is) = is.map_err(|bad| bad.in_field(&field.name))? {
+                changed.get_or_insert_with(|| old.items().to_vec())[at] = is;
             }
         }
-        let Some(items) = changed else { return Ok(None) };
-        if length != old.len() {
-            ty.check_length(length, "items")?;
+        Ok(changed.map(|values| Value::Record(Arc::new(values))))
+    }
+
+    fn read_list(
+        &mut self,
+        ty: &Type,
+        of: &'a Type,
+        table: RawTable,
+        old: &Value,
+    ) -> Result<Option<Value>, Bad> {
+        let (raws, old) = (table.items().unwrap_or_default(), old.items());
+        self.budget.spend(8 * raws.len())?;
+        let copy = || {
+            let mut items = Vec::with_capacity(raws.len());
+            items.extend_from_slice(&old[..old.len().min(raws.len())]);
+            items.resize(raws.len(), Value::Nil);
+            items
+        };
+        let mut changed = (raws.len() != old.len()).then(copy);
+        let is_same_number = |(raw, was): (&Raw, &Value)| matches!(was, &Value::Number(was) if raw.number() == Some(was));
+        let mut next = 0;
+        loop {
+            let rest = raws[next..].iter().zip(old.get(next..).unwrap_or_default());
+            let at = next + rest.take_while(|pair| is_same_number(*pair)).count();
+            let Some(raw) = raws.get(at) else { break };
+            next = at + 1;
+            if raw.is_nil() {
+                return Err(Bad::new("a list has no holes and no named keys"));
+            }
+            let key = || Err(Value::Number((at + 1) as f64));
+            let is = self.read_part((table, key), of, raw, old.get(at).unwrap_or(&Value::Nil));
+            if let Some(is) = is.map_err(|bad| bad.at_key(at + 1))? {
+                changed.get_or_insert_with(copy)[at] = is;
+            }
+        }
+        let Some(mut items) = changed else { return Ok(None) };
+        if raws.len() != old.len() {
+            ty.check_length(raws.len(), "items")?;
+        }
+        if of.refers {
+            items.retain(|item| *item != Value::Nil);
+            self.is_untidy = items.len() < raws.len();
         }
         Ok(Some(Value::List(Arc::new(items))))
     }
@@ -129,130 +216,80 @@ impl<'a> Reader<'a> {
     fn read_map(
         &mut self,
         ty: &Type,
-        keys: &Type,
-        of: &Type,
+        [keys, of]: [&'a Type; 2],
+        table: RawTable,
         old: &Value,
     ) -> Result<Option<Value>, Bad> {
-        let (stack, old) = (self.stack, old.entries());
-        let (table, mut found, mut changed) = (stack.top(), 0, None::<Vec<_>>);
-        for (at, (key, was)) in old.iter().enumerate() {
-            self.bridge.push(stack, self.state, Some(keys), key, false);
-            let is = if stack.get(table) {
-                found += 1;
-                self.read(of, was).map_err(|bad| bad.at_key(key))?
-            } else {
-                Some(Value::Nil)
-            };
-            stack.pop(1);
-            if is.is_some() || changed.is_some() {
-                let entry = (key.clone(), is.unwrap_or_else(|| was.clone()));
-                changed.get_or_insert_with(|| old[..at].to_vec()).push(entry);
-            }
-        }
-        let mut cursor = if stack.count(table) == found { -1 } else { 0 };
-        while cursor >= 0 && stack.next(table, &mut cursor) {
-            stack.push_copy(-2);
-            let key = self.budget.loose(stack, limits::DEPTH)?;
-            stack.pop(1);
-            let exists = self.bridge.exists(self.state, &key);
-            self.untidy |= !exists;
-            if exists && old.binary_search_by(|(known, _)| known.key_order(&key)).is_err() {
-                keys.conform(&key, Range::Refuse).map_err(|bad| bad.at_key(&key))?;
-                let value = self.read(of, &Value::Nil).map_err(|bad| bad.at_key(&key))?;
-                changed.get_or_insert_with(|| old.to_vec()).push((key, value.unwrap_or_default()));
-            }
-            stack.pop(2);
-        }
-        let Some(mut entries) = changed else { return Ok(None) };
-        entries.retain(|(_, value)| *value != Value::Nil);
-        ty.check_length(entries.len(), "entries")?;
-        Ok(Some(Value::map(entries)))
-    }
-}
-
-/// The quick way through a record whose fields are good numbers or unchanged booleans and vectors,
-/// as most behaviours' are. False if it met any other, and [`Bridge::settle_record`] must go on.
-#[inline]
-pub(super) fn settle_numbers(
-    stack: Stack,
-    ty: &Type,
-    keys: &[Pinned],
-    table: Pinned,
-    value: &mut Value,
-) -> bool {
-    let Value::Record(values) = value else { return false };
-    stack.push_pinned(table);
-    for (at, (field, &key)) in ty.fields().iter().zip(keys).enumerate() {
-        let is_settled = match (stack.get_pinned(-2, key), &values[at]) {
-            (Some(is), &Value::Number(was)) if is == was => true,
-            (Some(is), Value::Number(_)) if is.is_finite() && field.ty.clamp(is) == is => {
-                if let Value::Number(number) = field_of(values, at) {
-                    *number = is;
+        let (old, mut has_dead_key) = (old.entries(), false);
+        let mut places = self.notes.places[1].remove(&table).unwrap_or_default();
+        places.resize(table.capacity(), u32::MAX);
+        let (mut kept, mut changed, mut added) = (0, Vec::new(), Vec::new());
+        for (place, slot, raw) in table.entries() {
+            self.budget.spend(16 + text_length(slot))?;
+            let mut at = places[place] as usize;
+            if !old.get(at).is_some_and(|(key, _)| self.is_same(slot, key)) {
+                let key = Budget::new(limits::FIELD).key(slot)?;
+                let found = old.binary_search_by(|(known, _)| known.key_order(&key));
+                places[place] = u32::MAX;
+                if !self.bridge.exists(self.state, &key) {
+                    has_dead_key = true;
+                    continue;
                 }
-                true
+                let Ok(found) = found else {
+                    let blame = |bad: Bad| bad.at_key(&key);
+                    keys.conform(&key, Range::Refuse).map_err(blame)?;
+                    let is = self.read_part((table, || Err(key.clone())), of, raw, &Value::Nil);
+                    self.grown += key.weight();
+                    added.extend(is.map_err(blame)?.map(|is| (key, is)));
+                    continue;
+                };
+                (at, places[place]) = (found, found as u32);
             }
-            (_, &Value::Boolean(was)) => matches!(stack.slot(-1), Slot::Boolean(is) if is == was),
-            (_, &Value::Vector(was)) => stack.vector(-1) == Some(was),
-            _ => false,
-        };
-        if !is_settled || at + 1 == keys.len() {
-            stack.pop(2);
-            return is_settled;
+            let (key, was) = &old[at];
+            let is = self.read_part((table, || Err(key.clone())), of, raw, was);
+            changed.extend(is.map_err(|bad| bad.at_key(key))?.map(|is| (at, is)));
+            kept += 1;
         }
-        stack.pop(1);
+        self.is_untidy = has_dead_key;
+        let is_same = kept == old.len() && changed.is_empty() && added.is_empty();
+        let entries = (!is_same).then(|| merge(old, table, &mut places, changed, added));
+        self.notes.places[0].insert(table, places);
+        entries.iter().try_for_each(|entries| ty.check_length(entries.len(), "entries"))?;
+        Ok(entries.map(|entries| Value::Map(Arc::new(entries))))
     }
-    stack.pop(1);
-    true
 }
 
-/// `Arc::make_mut` without its atomic exchange, which costs as much as the rest of the work.
-#[inline]
-fn field_of(values: &mut Arc<Vec<Value>>, at: usize) -> &mut Value {
-    if Arc::strong_count(values) > 1 || Arc::weak_count(values) > 0 {
-        return &mut Arc::make_mut(values)[at];
+/// The entries that a map now has. `places` follows those that move.
+fn merge(
+    old: &[(Value, Value)],
+    table: RawTable,
+    places: &mut [u32],
+    changed: Vec<(usize, Value)>,
+    mut added: Vec<(Value, Value)>,
+) -> Vec<(Value, Value)> {
+    let mut values = vec![Value::Nil; old.len()];
+    for at in table.entries().map(|(place, ..)| places[place] as usize).filter(|at| *at < old.len())
+    {
+        values[at] = old[at].1.clone();
     }
-    std::sync::atomic::fence(std::sync::atomic::Ordering::Acquire);
-    // SAFETY: we hold the only reference, exclusively, and no value is ever pointed at weakly.
-    unsafe { &mut (&mut *Arc::as_ptr(values).cast_mut())[at] }
+    changed.into_iter().for_each(|(at, value)| values[at] = value);
+    added.sort_by(|a, b| a.0.key_order(&b.0));
+    let mut entries = Vec::with_capacity(old.len() + added.len());
+    let (mut added, mut moves) = (added.into_iter().peekable(), Vec::with_capacity(old.len()));
+    for ((key, _), value) in old.iter().zip(values) {
+        while let Some(entry) = added.next_if(|(new, _)| new.key_order(key).is_lt()) {
+            entries.push(entry);
+        }
+        moves.push(entries.len() as u32);
+        if value != Value::Nil {
+            entries.push((key.clone(), value));
+        }
+    }
+    entries.extend(added);
+    places.iter_mut().for_each(|at| *at = moves.get(*at as usize).copied().unwrap_or(u32::MAX));
+    entries
 }
 
-impl Bridge {
-    /// Reads the fields of `table` into `value`. `blame` gets the place of each that is undone.
-    #[inline]
-    pub(super) fn settle_record(
-        &self,
-        stack: Stack,
-        state: &State,
-        ty: &Type,
-        table: Pinned,
-        value: &mut Value,
-        blame: &mut dyn FnMut(usize, String),
-    ) {
-        let (Kind::Record(record), Value::Record(values)) = (&ty.kind, value) else { return };
-        stack.push_pinned(table);
-        let top = stack.top();
-        for (at, field) in record.fields.iter().enumerate() {
-            let mut reader = Reader::new(self, stack, state);
-            stack.get_field(top, &field.key);
-            match reader.read(&field.ty, &values[at]) {
-                Ok(None) => {}
-                Ok(Some(value)) => Arc::make_mut(values)[at] = value,
-                Err(bad) => {
-                    reader.untidy = true;
-                    blame(
-                        at,
-                        bad.in_field(&field.name).describe(&record.label)
-                            + ". The write was undone.",
-                    );
-                }
-            }
-            stack.set_top(top);
-            if reader.untidy {
-                self.push(stack, state, Some(&field.ty), &values[at], false);
-                stack.freeze(top, false);
-                stack.set_field(top, &field.key);
-            }
-        }
-        stack.pop(1);
-    }
+fn text_length(slot: Slot) -> usize {
+    if let Slot::Text(text) = slot { text.len() } else { 0 }
 }

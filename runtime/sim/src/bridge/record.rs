@@ -1,7 +1,7 @@
 //! The metatables of declared tables. A record's refuses a field that was not declared.
 
-use std::cell::{OnceCell, RefCell};
-use std::ffi::{c_int, c_void};
+use std::cell::RefCell;
+use std::ffi::c_int;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -10,74 +10,64 @@ use mlua::ffi;
 use rustc_hash::FxHashMap;
 
 use super::Bridge;
-use super::stack::{Pinned, Slot, Stack};
-use crate::{Kind, Record, Type};
+use super::raw::{Key, RawTable, Slot};
+use super::stack::Stack;
+use crate::{Field, Kind, Record, Type};
 
-#[derive(Clone, Copy)]
-struct Metatable {
-    table: Pinned,
-    pointer: *const c_void,
+/// What all tables of one declared type have. It is pinned for good.
+pub struct Shape {
+    pub metatable: RawTable,
+    /// The names of a record's fields, which are found with no hashing.
+    pub keys: Vec<Key>,
+    /// Its metamethods point at it.
+    _record: Option<Arc<Record>>,
 }
 
+/// By record. Lists and maps share one, which only marks them as ours.
 #[derive(Default)]
-pub struct Metatables {
-    /// Each holds on to its record, which its metamethods point at.
-    records: RefCell<FxHashMap<*const Record, (Arc<Record>, Metatable)>>,
-    keys: RefCell<FxHashMap<*const c_void, Rc<[Pinned]>>>,
-    /// Marks the lists and maps that we made.
-    plain: OnceCell<Metatable>,
+pub struct Metatables(RefCell<FxHashMap<Option<*const Record>, Rc<Shape>>>);
+
+fn record_of(ty: &Type) -> Option<&Arc<Record>> {
+    if let Kind::Record(record) = &ty.kind { Some(record) } else { None }
 }
 
 impl Metatables {
-    fn of(&self, stack: Stack, bridge: &Bridge, ty: &Type) -> Metatable {
-        let seal = || {
-            stack.freeze(-1, true);
-            Metatable { pointer: stack.pointer(-1), table: stack.pin() }
-        };
-        let Kind::Record(record) = &ty.kind else {
-            return *self.plain.get_or_init(|| {
-                stack.new_table(0, 0);
-                seal()
-            });
-        };
-        let mut records = self.records.borrow_mut();
-        let entry = records.entry(Arc::as_ptr(record)).or_insert_with(|| {
+    /// Nothing if no table of this type has been made.
+    #[inline]
+    pub fn known(&self, ty: &Type) -> Option<Rc<Shape>> {
+        self.0.borrow().get(&record_of(ty).map(Arc::as_ptr)).cloned()
+    }
+
+    pub fn of(&self, stack: Stack, bridge: &Bridge, ty: &Type) -> Rc<Shape> {
+        self.known(ty).unwrap_or_else(|| {
+            let record = record_of(ty);
             stack.new_table(0, 2);
             for (name, method) in
                 [(c"__index", missing as ffi::lua_CFunction), (c"__newindex", add)]
             {
+                let Some(record) = record else { break };
                 stack.push_pointer(Arc::as_ptr(record).cast());
                 stack.push_pointer(std::ptr::from_ref(bridge).cast());
                 stack.push_function(method, 2);
                 stack.set_field(-2, name);
             }
-            (record.clone(), seal())
-        });
-        entry.1
-    }
-
-    /// The names of a record's fields as Lua strings, which are found without being hashed.
-    pub fn keys(&self, stack: Stack, bridge: &Bridge, ty: &Type) -> Rc<[Pinned]> {
-        let pin = |field: &crate::Field| {
-            stack.push_text(&field.name);
-            stack.pin()
-        };
-        let (record, mut keys) = (self.of(stack, bridge, ty).pointer, self.keys.borrow_mut());
-        keys.entry(record).or_insert_with(|| ty.fields().iter().map(pin).collect()).clone()
-    }
-
-    pub fn push(&self, stack: Stack, bridge: &Bridge, ty: &Type) {
-        stack.push_pinned(self.of(stack, bridge, ty).table);
+            stack.freeze(-1, true);
+            let (_, metatable) = stack.pin_table();
+            let key = |field: &Field| {
+                stack.push_text(&field.name);
+                stack.value(-1).key().inspect(|_| _ = stack.pin())
+            };
+            let keys = ty.fields().iter().filter_map(key).collect();
+            let shape = Rc::new(Shape { metatable, keys, _record: record.cloned() });
+            self.0.borrow_mut().insert(record.map(Arc::as_ptr), shape.clone());
+            shape
+        })
     }
 
     /// Marks the table on top as ours.
     pub fn apply(&self, stack: Stack, bridge: &Bridge, ty: &Type) {
-        self.push(stack, bridge, ty);
+        stack.push_raw(self.of(stack, bridge, ty).metatable);
         stack.set_metatable();
-    }
-
-    pub fn is_ours(&self, stack: Stack, bridge: &Bridge, ty: &Type) -> bool {
-        stack.metatable_pointer(-1) == self.of(stack, bridge, ty).pointer
     }
 }
 
@@ -124,10 +114,9 @@ unsafe extern "C-unwind" fn missing(state: *mut ffi::lua_State) -> c_int {
 unsafe extern "C-unwind" fn add(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: only `Metatables::of` hands this to Luau.
     let (stack, _, record, unknown) = unsafe { called(state) };
+    let is_player = matches!(stack.slot(1), Slot::Table(table) if table.player().is_some());
     match unknown {
-        Some(key)
-            if stack.player(1).is_some() && crate::schema::PLAYER_BUILT_INS.contains(&&*key) =>
-        {
+        Some(key) if is_player && crate::schema::PLAYER_BUILT_INS.contains(&&*key) => {
             stack.raise(&format!("player.{key} is read-only"))
         }
         Some(key) => stack.raise(&record.no_field(&key)),

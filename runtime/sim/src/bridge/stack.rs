@@ -8,8 +8,7 @@ use std::ffi::{CStr, c_int, c_void};
 use glamx::Vec3;
 use mlua::{FromLuaMulti, IntoLuaMulti, Lua, ffi};
 
-use super::entity::{Handle, TAG};
-use crate::{EntityId, PlayerId};
+use super::raw::{Raw, RawTable, Slot, ThreadHead};
 
 #[derive(Clone, Copy)]
 pub struct Stack(*mut ffi::lua_State);
@@ -17,17 +16,6 @@ pub struct Stack(*mut ffi::lua_State);
 /// A Lua value that the registry keeps alive.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Pinned(c_int);
-
-pub enum Slot<'a> {
-    Nil,
-    Boolean(bool),
-    Number(f64),
-    Vector(Vec3),
-    Text(&'a [u8]),
-    Entity(EntityId),
-    Table,
-    Other(&'static str),
-}
 
 /// Runs `work` with `args` on the stack, and gives what it leaves there.
 pub fn with_stack<R: FromLuaMulti>(
@@ -39,16 +27,18 @@ pub fn with_stack<R: FromLuaMulti>(
     unsafe { lua.exec_raw(args, |state| work(Stack::new(state))) }
 }
 
-/// Runs `look` with `value` on top of the stack. It costs no protected call, so `look` may do
-/// nothing that allocates or raises.
-pub fn peek<R>(lua: &Lua, value: &mlua::Value, look: impl FnOnce(Stack) -> Option<R>) -> Option<R> {
-    // SAFETY: there is room for the value and for what `look` pushes and pops.
+/// Looks at a value with no protected call, so `look` may not use Lua.
+pub fn peek<R>(lua: &Lua, value: &mlua::Value, look: impl FnOnce(Slot) -> R) -> mlua::Result<R> {
+    // SAFETY: there is room for the value.
     lua.exec_raw_lua(|raw| unsafe {
         let stack = Stack::new(raw.state());
-        (ffi::lua_checkstack(stack.0, 4) != 0).then(|| raw.push_value(value))?.ok()?;
-        let seen = look(stack);
+        if ffi::lua_checkstack(stack.0, 4) == 0 {
+            return Err(mlua::Error::StackError);
+        }
+        raw.push_value(value)?;
+        let seen = look(stack.slot(-1));
         stack.pop(1);
-        seen
+        Ok(seen)
     })
 }
 
@@ -70,54 +60,29 @@ impl Stack {
         unsafe { ffi::lua_rawcheckstack(self.0, 8) }
     }
 
-    /// A string lives for as long as it stays on the stack.
-    #[inline]
+    /// What is read from it lives for as long as it stays on the stack.
+    #[inline(always)]
+    pub fn value<'a>(self, at: c_int) -> &'a Raw {
+        let ThreadHead { top, base, .. } = unsafe { &*self.0.cast::<ThreadHead>() };
+        let raw = if at < 0 {
+            top.wrapping_offset(at as isize)
+        } else {
+            base.wrapping_add(at as usize - 1)
+        };
+        if (*base..*top).contains(&raw) { unsafe { &*raw } } else { &Raw::NIL }
+    }
+
+    #[inline(always)]
     pub fn slot<'a>(self, at: c_int) -> Slot<'a> {
-        unsafe {
-            match ffi::lua_type(self.0, at) {
-                ffi::LUA_TNUMBER => Slot::Number(ffi::lua_tonumber(self.0, at)),
-                ffi::LUA_TNIL | ffi::LUA_TNONE => Slot::Nil,
-                ffi::LUA_TBOOLEAN => Slot::Boolean(ffi::lua_toboolean(self.0, at) != 0),
-                ffi::LUA_TVECTOR => self.vector(at).map_or(Slot::Nil, Slot::Vector),
-                ffi::LUA_TTABLE => Slot::Table,
-                ffi::LUA_TSTRING => {
-                    let mut length = 0;
-                    let text = ffi::lua_tolstring(self.0, at, &mut length);
-                    Slot::Text(std::slice::from_raw_parts(text.cast(), length))
-                }
-                ffi::LUA_TFUNCTION => Slot::Other("a function"),
-                ffi::LUA_TTHREAD => Slot::Other("a coroutine"),
-                ffi::LUA_TBUFFER => Slot::Other("a buffer"),
-                _ => self
-                    .handle(at)
-                    .map_or(Slot::Other("a userdata"), |handle| Slot::Entity(handle.id)),
-            }
-        }
+        self.value(at).slot()
     }
 
+    /// Pushes a table or a key that is alive.
     #[inline]
-    pub fn vector(self, at: c_int) -> Option<Vec3> {
-        unsafe {
-            ffi::lua_tovector(self.0, at).cast::<[f32; 3]>().as_ref().map(|&parts| parts.into())
-        }
-    }
-
-    #[inline]
-    pub fn handle<'a>(self, at: c_int) -> Option<&'a Handle> {
-        unsafe { ffi::lua_touserdatatagged(self.0, at, TAG).cast::<Handle>().as_ref() }
-    }
-
-    /// A player's table holds their id in its metatable, in a form that no script can make.
-    pub fn player(self, table: c_int) -> Option<PlayerId> {
-        unsafe {
-            if ffi::lua_getmetatable(self.0, table) == 0 {
-                return None;
-            }
-            let is_player = ffi::lua_rawgeti_(self.0, -1, 1) == ffi::LUA_TLIGHTUSERDATA;
-            let id = ffi::lua_tolightuserdata(self.0, -1) as usize;
-            self.pop(2);
-            is_player.then_some(PlayerId(id as u32))
-        }
+    pub fn push_raw(self, value: impl Into<Raw>) {
+        // The collector scans a running thread's stack again, so this needs no barrier.
+        self.push_nil();
+        unsafe { (*self.0.cast::<ThreadHead>()).top.sub(1).write(value.into()) }
     }
 
     #[inline]
@@ -179,6 +144,12 @@ impl Stack {
         pinned
     }
 
+    /// As [`Stack::pin`], for a table.
+    pub fn pin_table(self) -> (Pinned, RawTable) {
+        let Slot::Table(table) = self.slot(-1) else { self.raise("expected a table") };
+        (self.pin(), table)
+    }
+
     pub fn unpin(self, pinned: Pinned) {
         unsafe { ffi::lua_unref(self.0, pinned.0) };
     }
@@ -197,22 +168,8 @@ impl Stack {
         unsafe { ffi::lua_rawsetfield(self.0, table, name.as_ptr()) }
     }
 
-    pub fn get_index(self, table: c_int, index: usize) {
-        unsafe { ffi::lua_rawgeti_(self.0, table, index as c_int) };
-    }
-
     pub fn set_index(self, table: c_int, index: usize) {
         unsafe { ffi::lua_rawseti_(self.0, table, index as c_int) }
-    }
-
-    /// Pushes the value of a key that is pinned, and gives it if it is a number.
-    #[inline]
-    pub fn get_pinned(self, table: c_int, key: Pinned) -> Option<f64> {
-        self.push_pinned(key);
-        unsafe {
-            (ffi::lua_rawget(self.0, table) == ffi::LUA_TNUMBER)
-                .then(|| ffi::lua_tonumber(self.0, -1))
-        }
     }
 
     /// Swaps the key on top for its value, and says whether there is one.
@@ -225,10 +182,6 @@ impl Stack {
         unsafe { ffi::lua_rawset(self.0, table) }
     }
 
-    pub fn length(self, table: c_int) -> usize {
-        unsafe { ffi::lua_objlen_(self.0, table) as usize }
-    }
-
     /// Pushes the next key and value, if there are any. `cursor` starts at 0.
     #[inline]
     pub fn next(self, table: c_int, cursor: &mut c_int) -> bool {
@@ -236,34 +189,15 @@ impl Stack {
         *cursor >= 0
     }
 
-    pub fn count(self, table: c_int) -> usize {
-        let (mut count, mut cursor) = (0, 0);
-        while self.next(table, &mut cursor) {
-            self.pop(2);
-            count += 1;
-        }
-        count
-    }
-
-    pub fn pointer(self, at: c_int) -> *const c_void {
-        unsafe { ffi::lua_topointer(self.0, at) }
-    }
-
-    pub fn metatable_pointer(self, at: c_int) -> *const c_void {
-        unsafe { ffi::lua_getmetatablepointer(self.0, at) }
-    }
-
     /// Pops a table, and makes it the metatable of the value under it.
     pub fn set_metatable(self) {
         unsafe { ffi::lua_setmetatable(self.0, -2) };
     }
 
-    pub fn is_frozen(self, table: c_int) -> bool {
-        unsafe { ffi::lua_getreadonly(self.0, table) != 0 }
-    }
-
     pub fn freeze(self, table: c_int, frozen: bool) {
-        unsafe { ffi::lua_setreadonly(self.0, table, frozen.into()) }
+        if matches!(self.slot(table), Slot::Table(raw) if !raw.try_freeze(frozen)) {
+            unsafe { ffi::lua_setreadonly(self.0, table, frozen.into()) }
+        }
     }
 
     pub fn call(self, args: c_int, results: c_int) {

@@ -55,17 +55,17 @@ impl Bridge {
         scripts();
         let trace = TRACE.take()?;
         single_step(false).ok()?;
-        trace.culprit.or(trace.running)
+        trace.culprit.or(trace.running.filter(|_| trace.is_over))
     }
 
-    fn is_bad(&self, stack: Stack, spot: Spot) -> Option<bool> {
+    fn is_bad(&self, spot: Spot) -> Option<bool> {
         self.read(|state| {
             let (ty, table, before, at) = match spot {
                 Spot::Match(at) => {
                     (&state.schema.state, self.fields.borrow().as_ref()?.table, &state.fields, at)
                 }
                 Spot::Player(id, at) => {
-                    let table = self.players.borrow().get(&id)?.fields().table;
+                    let table = self.players.borrow().get(&id)?.fields.table;
                     (&state.schema.player, table, &state.player(id)?.fields, at)
                 }
                 Spot::Entity(id, at) => {
@@ -78,21 +78,19 @@ impl Bridge {
                     )
                 }
             };
-            let (top, field) = (stack.top(), ty.fields().get(at)?);
-            self.seen.borrow_mut().clear();
-            stack.push_pinned(table);
-            stack.get_field(-1, &field.key);
-            let read = Reader::new(self, stack, state).read(&field.ty, &before.items()[at]);
-            stack.set_top(top);
-            Some(read.is_err())
+            let (field, shape) = (ty.fields().get(at)?, self.metatables.known(ty)?);
+            let mut notes = self.notes.borrow_mut();
+            notes.begin();
+            let mut reader = Reader::new(self, state, &mut notes);
+            Some(reader.read(&field.ty, table.get(shape.keys[at]), &before.items()[at]).is_err())
         })
     }
 }
 
-pub(super) fn before_settling(stack: Stack) {
+pub(super) fn before_settling() {
     TRACE.with_borrow_mut(|trace| {
         if let Some(trace) = trace {
-            trace.is_over |= trace.bridge.is_bad(stack, trace.spot) == Some(true);
+            trace.is_over |= trace.bridge.is_bad(trace.spot) == Some(true);
         }
     });
 }
@@ -104,7 +102,7 @@ unsafe extern "C-unwind" fn step(state: *mut ffi::lua_State, _: *mut ffi::lua_De
         let (Some(trace), here @ Some(_)) = (trace, stack.place(0)) else { return };
         if here != trace.running && !trace.is_over {
             let before = std::mem::replace(&mut trace.running, here);
-            let bad = trace.bridge.is_bad(stack, trace.spot) == Some(true);
+            let bad = trace.bridge.is_bad(trace.spot) == Some(true);
             trace.culprit = trace.culprit.take().or(before).filter(|_| bad);
         }
     });

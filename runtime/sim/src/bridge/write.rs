@@ -48,9 +48,15 @@ impl Bridge {
             }
             Value::Record(values) => {
                 stack.new_table(0, values.len());
-                for (field, value) in ty.map_or(&[][..], Type::fields).iter().zip(values.iter()) {
-                    self.push(stack, state, Some(&field.ty), value, frozen);
-                    stack.set_field(-2, &field.key);
+                if let Some(ty) = ty {
+                    let shape = self.metatables.of(stack, self, ty);
+                    for ((field, &key), value) in
+                        ty.fields().iter().zip(&shape.keys).zip(values.iter())
+                    {
+                        stack.push_raw(key);
+                        self.push(stack, state, Some(&field.ty), value, frozen);
+                        stack.set(-3);
+                    }
                 }
             }
         }
@@ -75,24 +81,27 @@ impl Bridge {
         stack: Stack,
         state: &State,
         ty: &Type,
-        root: &mut Root,
+        root: &Root,
         value: &Value,
         recount: bool,
     ) {
-        if root.shown == *value && !(recount && ty.refers) {
+        let shown = root.shown.borrow();
+        if *shown == *value && !(recount && ty.refers) {
             return;
         }
-        stack.push_pinned(root.table);
-        let frozen = stack.is_frozen(-1);
+        let (shape, frozen) = (self.metatables.of(stack, self, ty), root.table.is_frozen());
+        stack.push_raw(root.table);
         stack.freeze(-1, false);
         for (at, (field, value)) in ty.fields().iter().zip(value.items()).enumerate() {
-            if root.shown.items().get(at) != Some(value) || (recount && field.ty.refers) {
+            if shown.items().get(at) != Some(value) || (recount && field.ty.refers) {
+                stack.push_raw(shape.keys[at]);
                 self.push(stack, state, Some(&field.ty), value, frozen);
-                stack.set_field(-2, &field.key);
+                stack.set(-3);
             }
         }
         stack.freeze(-1, frozen);
         stack.pop(1);
-        root.shown = value.clone();
+        drop(shown);
+        root.shown.replace(value.clone());
     }
 }

@@ -56,7 +56,7 @@ impl Physics {
 
     /// Moves characters with the kinematic bodies that they stand on. Those are still where they were
     /// when the tick began, so it does not matter which script ran first.
-    pub fn carry_riders(&mut self, entities: &mut Entities) {
+    pub(super) fn carry_riders(&mut self, entities: &mut Entities) {
         let of_kind = |kind| {
             let held = self.books.driven.iter().map(|id| (*id, &self.books.bodies[id]));
             held.filter(move |(_, held)| held.solid.body.kind == kind)

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Physics;
 use crate::library::Library;
-use crate::{Entities, Source};
+use crate::{Entities, Source, limits};
 
 const AXES: [JointAxis; 6] = [
     JointAxis::LinX,
@@ -32,7 +32,7 @@ impl Physics {
     }
 
     /// Gives each instance of a level the joints whose two bodies are in the world.
-    pub fn join(&mut self, entities: &Entities, library: &Library) {
+    pub(super) fn join(&mut self, entities: &Entities, library: &Library) {
         if !std::mem::take(&mut self.books.loose_joints) {
             return;
         }
@@ -50,10 +50,24 @@ impl Physics {
             }
         }
         let mut before = std::mem::take(&mut self.books.joints);
+        let (mut count, mut degrees) = (0, FxHashMap::<RigidBodyHandle, usize>::default());
         for (instance, scene) in instances {
             for (at, joint) in scene.level.joints.iter().enumerate() {
                 let body = |node: u32| bodies.get(&(instance, scene.level.nodes[node as usize].id));
                 let [Some(&first), Some(&second)] = joint.bodies.map(body) else { continue };
+                // Rapier's work on a body that moves grows with the square of its joints.
+                let mut is_full = |body| {
+                    let degree = degrees.entry(body).and_modify(|it| *it += 1).or_insert(1);
+                    *degree > limits::JOINTS_OF_BODY && !self.world.bodies[body].is_fixed()
+                };
+                count += 1;
+                if is_full(first) | is_full(second) || count > limits::JOINTS {
+                    let (all, each) = (limits::JOINTS, limits::JOINTS_OF_BODY);
+                    self.books.trouble = Some(format!(
+                        "over the limit of {all} joints, or {each} on a body that moves. The rest are left out."
+                    ));
+                    break;
+                }
                 let (key, made_of) = ((instance, at), ([first, second], joint.clone()));
                 let same = before.get(&key).is_some_and(|joined| joined.made_of == made_of);
                 let kept = if same { before.remove(&key) } else { None };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mlua::{Function, Lua, Table};
+use mlua::{Function, Table};
 use serde::{Deserialize, Serialize};
 
 use crate::api::args::{Given, arg};
@@ -79,17 +79,13 @@ pub(crate) fn check_line(text: &str, most: usize) -> Result<(), String> {
 }
 
 /// The chat of `rules.lua`, unless it is `false`, and its hook.
-pub(super) fn declare_chat(
-    lua: &Lua,
-    chat: mlua::Value,
-) -> mlua::Result<(Option<Chat>, Option<Function>)> {
+pub(super) fn declare_chat(chat: mlua::Value) -> mlua::Result<(Option<Chat>, Option<Function>)> {
     let chat = match chat.as_boolean() {
         Some(false) => return Ok((None, None)),
         Some(true) => mlua::Nil,
         None => chat,
     };
-    let given =
-        Given::new(lua, chat, "rules.chat", &["phrases", "icons", "free_text", "rate", "run"])?;
+    let given = Given::new(chat, "rules.chat", &["phrases", "icons", "free_text", "rate", "run"])?;
     let list = |key, usual: &[&str], check: fn(&str) -> Result<(), String>| {
         let Some(list) = given.get::<Table>(key)? else {
             return Ok(usual.iter().map(|&it| it.into()).collect());
@@ -99,7 +95,7 @@ pub(super) fn declare_chat(
             return fail(format!("{what}: expected at most {MAX_CHOICES}, got {}", list.raw_len()));
         }
         let read = |item: mlua::Result<_>| {
-            let text: Arc<str> = arg(lua, item?, &what)?;
+            let text: Arc<str> = arg(item?, &what)?;
             check(&text).map(|()| text).or_else(|cause| fail(format!("{what}: {cause}")))
         };
         list.sequence_values().map(read).collect()

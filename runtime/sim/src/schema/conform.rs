@@ -34,13 +34,34 @@ impl Bad {
         self
     }
 
+    pub fn cause(self) -> String {
+        self.0.1
+    }
+
     pub fn describe(&self, root: &str) -> String {
         format!("{root}{}: {}", self.0.0, self.0.1)
     }
 }
 
+#[cold]
+pub(crate) fn too_large(limit: usize) -> Bad {
+    let limit =
+        if limit < 1024 { format!("{limit} bytes") } else { format!("{} KiB", limit >> 10) };
+    Bad::new(format!("the size is over the limit of {limit}"))
+}
+
 impl Type {
     pub(crate) fn conform(&self, value: &Value, range: Range) -> Result<Value, Bad> {
+        self.conform_within(value, range, &mut { limits::FIELD })
+    }
+
+    /// `room` is the weight of the defaults that it may still fill in.
+    pub(crate) fn conform_within(
+        &self,
+        value: &Value,
+        range: Range,
+        room: &mut usize,
+    ) -> Result<Value, Bad> {
         let unfit = || Bad::new(format!("expected {}, got {value}", self.expected()));
         let within = |clamped: Value| match range {
             Range::Refuse if clamped != *value => Err(unfit()),
@@ -77,13 +98,17 @@ impl Type {
             }
             (Kind::List(of), Value::List(items)) => {
                 self.check_length(items.len(), "items")?;
-                let item = |(at, item)| of.conform(item, range).map_err(|bad| bad.at_key(at + 1));
+                let item = |(at, item)| {
+                    of.conform_within(item, range, room).map_err(|bad| bad.at_key(at + 1))
+                };
                 let items = items.iter().enumerate().map(item);
                 Ok(Value::List(Arc::new(items.collect::<Result<_, _>>()?)))
             }
             (Kind::Map(key, of), Value::Map(_) | Value::List(_)) => {
                 let entry = |(k, v): (Value, &Value)| {
-                    let entry = || Ok((key.conform(&k, Range::Refuse)?, of.conform(v, range)?));
+                    let mut entry = || {
+                        Ok((key.conform(&k, Range::Refuse)?, of.conform_within(v, range, room)?))
+                    };
                     entry().map_err(|bad: Bad| bad.at_key(&k))
                 };
                 let entries: Vec<_> = pairs(value).map(entry).collect::<Result<_, _>>()?;
@@ -91,13 +116,19 @@ impl Type {
                 Ok(Value::map(entries))
             }
             (Kind::Record(record), Value::Map(_) | Value::List(_)) => {
-                self.conform_record(record, value, range)
+                self.conform_record(record, value, range, room)
             }
             _ => Err(unfit()),
         }
     }
 
-    fn conform_record(&self, record: &Record, value: &Value, range: Range) -> Result<Value, Bad> {
+    fn conform_record(
+        &self,
+        record: &Record,
+        value: &Value,
+        range: Range,
+        room: &mut usize,
+    ) -> Result<Value, Bad> {
         let mut given = vec![None; record.fields.len()];
         for (key, value) in pairs(value) {
             let Value::Text(name) = &key else {
@@ -106,8 +137,15 @@ impl Type {
             given[self.field(name).ok_or_else(|| Bad::new(record.no_field(name)))?] = Some(value);
         }
         let values = record.fields.iter().zip(given).map(|(field, given)| match given {
-            None if range == Range::Clamp => Ok(field.ty.default.clone()),
-            _ => (field.ty.conform(given.unwrap_or(&Value::Nil), range))
+            None if range == Range::Clamp => {
+                *room = room.saturating_sub(field.ty.default.weight());
+                if *room == 0 {
+                    Err(too_large(limits::FIELD))
+                } else {
+                    Ok(field.ty.default.clone())
+                }
+            }
+            _ => (field.ty.conform_within(given.unwrap_or(&Value::Nil), range, room))
                 .map_err(|bad| bad.in_field(&field.name)),
         });
         Ok(Value::Record(Arc::new(values.collect::<Result<_, _>>()?)))

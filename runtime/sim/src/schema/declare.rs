@@ -1,13 +1,13 @@
 //! The `kumpu` module, and the reading of what scripts declare with it.
 
 use std::collections::BTreeMap;
-use std::ffi::CString;
+
 use std::sync::Arc;
 
 use glamx::Vec3;
 use mlua::{Function, Lua, MultiValue, Table, UserData};
 
-use super::{Audience, Behaviour, Field, Kind, Range, Record, Rpc, Schema, Type};
+use super::{Audience, Behaviour, Field, Kind, Range, Record, Rpc, Schema, Type, too_large};
 use crate::api::args::{Given, arg, came};
 use crate::bridge::loose;
 use crate::{Value, fail, limits};
@@ -33,7 +33,7 @@ pub(crate) fn kumpu_module(lua: &Lua) -> mlua::Result<Table> {
         ("prefab", |_, _| Ok(Kind::Prefab)),
         ("entity", |_, _| Ok(Kind::Entity)),
         ("player", |_, _| Ok(Kind::Player)),
-        ("enum", |lua, next| choices(lua, next())),
+        ("enum", |_, next| choices(next())),
         ("list", |lua, next| Ok(Kind::List(element(lua, next(), "the items of kumpu.list")?))),
         ("map", |lua, next| {
             let key = element(lua, next(), "the keys of kumpu.map")?;
@@ -60,9 +60,9 @@ pub(crate) fn kumpu_module(lua: &Lua) -> mlua::Result<Table> {
     Ok(module)
 }
 
-fn choices(lua: &Lua, list: mlua::Value) -> mlua::Result<Kind> {
-    let list: Table = arg(lua, list, "kumpu.enum")?;
-    let choice = |choice: mlua::Result<_>| arg(lua, choice?, "a choice of kumpu.enum");
+fn choices(list: mlua::Value) -> mlua::Result<Kind> {
+    let list: Table = arg(list, "kumpu.enum")?;
+    let choice = |choice: mlua::Result<_>| arg(choice?, "a choice of kumpu.enum");
     let choices: Arc<[Arc<str>]> = list.sequence_values().map(choice).collect::<Result<_, _>>()?;
     if choices.is_empty() {
         return fail("kumpu.enum: expected a list of strings, got an empty one");
@@ -104,7 +104,7 @@ fn new_type(kind: Kind) -> Type {
 }
 
 fn with_options(lua: &Lua, kind: Kind, options: mlua::Value, what: &str) -> mlua::Result<Type> {
-    let given = Given::new(lua, options, what, &["default", "min", "max", "step", "to", "pulse"])?;
+    let given = Given::new(options, what, &["default", "min", "max", "step", "to", "pulse"])?;
     let mut ty = new_type(kind);
     (ty.min, ty.max, ty.step) = (given.get("min")?, given.get("max")?, given.get("step")?);
     ty.pulse = given.get("pulse")?.unwrap_or(false);
@@ -130,6 +130,9 @@ fn with_options(lua: &Lua, kind: Kind, options: mlua::Value, what: &str) -> mlua
         (None, default) => default.clone(),
     };
     measure(&ty, what, 0, &mut 0)?;
+    if ty.default.weight() > limits::FIELD {
+        return fail(too_large(limits::FIELD).describe(&format!("the default of {what}")));
+    }
     Ok(ty)
 }
 
@@ -174,7 +177,7 @@ fn declared(
         mlua::Value::String(_) => Kind::Text,
         mlua::Value::Vector(_) => Kind::Vector,
         other => {
-            let came = came(lua, other);
+            let came = came(other);
             return fail(format!(
                 "{path}: expected a value or a type like kumpu.number(), got {came}"
             ));
@@ -190,16 +193,22 @@ fn fields(
     depth: usize,
     parts: &mut usize,
 ) -> mlua::Result<Vec<Field>> {
-    let mut fields = Vec::new();
+    let (mut fields, mut weight) = (Vec::new(), 0);
     for pair in table.pairs::<mlua::Value, mlua::Value>() {
         let (name, declaration) = pair?;
         if !name.is_string() {
             return fail(format!("{path}: expected named fields. For a list, use kumpu.list."));
         }
-        let name: Arc<str> = arg(lua, name, path)?;
-        let key = CString::new(&*name).or_else(|_| fail(format!("{path}: a name holds \\0")))?;
+        let name: Arc<str> = arg(name, path)?;
         let ty = declared(lua, declaration, &format!("{path}.{name}"), depth + 1, parts)?;
-        fields.push(Field { name, key, ty });
+        weight += ty.default.weight();
+        if weight > limits::STATE {
+            return fail(format!(
+                "{path}: the defaults are over the limit of {} MiB",
+                limits::STATE >> 20
+            ));
+        }
+        fields.push(Field { name, ty });
     }
     fields.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(fields)
@@ -213,7 +222,7 @@ pub(crate) fn declare_record(
     label: &str,
     home: &str,
 ) -> mlua::Result<Type> {
-    let fields = match arg::<Option<Table>>(lua, script.raw_get(key)?, home)? {
+    let fields = match arg::<Option<Table>>(script.raw_get(key)?, home)? {
         Some(table) => fields(lua, &table, home, 0, &mut 0)?,
         None => Vec::new(),
     };
@@ -238,12 +247,12 @@ pub(crate) fn declare_rules(lua: &Lua, rules: &Table) -> mlua::Result<(Schema, H
         return fail("to = \"team\" needs a field named 'team' in rules.player");
     }
     let (mut rpcs, mut handlers) = (BTreeMap::new(), BTreeMap::new());
-    let table = arg::<Option<Table>>(lua, rules.raw_get("rpc")?, "rules.rpc")?;
+    let table = arg::<Option<Table>>(rules.raw_get("rpc")?, "rules.rpc")?;
     for pair in table.iter().flat_map(Table::pairs) {
         let (name, entry) = pair?;
-        let name: Arc<str> = arg(lua, name, "a name in rules.rpc")?;
+        let name: Arc<str> = arg(name, "a name in rules.rpc")?;
         let path = format!("rules.rpc.{name}");
-        let given = Given::new(lua, entry, &path, &["args", "rate", "run"])?;
+        let given = Given::new(entry, &path, &["args", "rate", "run"])?;
         let declare = |arg| declared(lua, arg, &format!("{path}.args"), 0, &mut 0);
         let args = match given.get::<Table>("args")?.filter(|args| !args.is_empty()) {
             None => Vec::new(),
@@ -257,7 +266,7 @@ pub(crate) fn declare_rules(lua: &Lua, rules: &Table) -> mlua::Result<(Schema, H
         handlers.insert(name.clone(), given.need("run")?);
         rpcs.insert(name, Rpc { args, rate });
     }
-    let (chat, hook) = super::chat::declare_chat(lua, rules.raw_get("chat")?)?;
+    let (chat, hook) = super::chat::declare_chat(rules.raw_get("chat")?)?;
     Ok((Schema { state, player, input, rpcs, chat }, Hooks { rpcs: handlers, chat: hook }))
 }
 
@@ -272,7 +281,7 @@ pub(crate) fn declare_behaviour(lua: &Lua, script: &Table, path: &str) -> mlua::
     let record = |key| {
         declare_record(lua, script, key, &format!("self.{key}"), &format!("`{key}` of {path}"))
     };
-    let predicted: Option<bool> = arg(lua, script.raw_get("predicted")?, "predicted")?;
+    let predicted: Option<bool> = arg(script.raw_get("predicted")?, "predicted")?;
     let (props, state) = (record("props")?, record("state")?);
     Ok(Behaviour { path: path.into(), props, state, predicted: predicted.unwrap_or(false) })
 }

@@ -12,7 +12,7 @@ use crate::library::Library;
 use crate::physics::Physics;
 use crate::vm::compile;
 use crate::world::Ledger;
-use crate::{Entity, Output, State};
+use crate::{Entity, Output, State, fail};
 
 /// A guest's own spawns take ids from here up, clear of the host's.
 pub const PREDICTED_IDS: u32 = 0xFFF0_0000;
@@ -60,6 +60,7 @@ impl Sim {
         (*world.ledger.borrow_mut(), *world.dice.secret.borrow_mut()) = (ledger, secret);
         let migrate = || {
             world.migrate_behaviours(lua)?;
+            world.bridge.tally.reset(world.state.borrow().weight()).or_else(fail)?;
             world.bridge.show(lua)?;
             if !is_new {
                 return Ok(Vec::new());
@@ -171,6 +172,7 @@ impl Sim {
         *world.ledger.borrow_mut() = Ledger { last_entity: PREDICTED_IDS, ..Ledger::default() };
         *world.state.borrow_mut() = state;
         world.fit_gravity();
+        world.bridge.tally.add(0);
         if let Err(error) = world.bridge.show(self.vm.lua()) {
             self.vm.report(crate::vm::problem(&error, (RULES.into(), None)));
         }

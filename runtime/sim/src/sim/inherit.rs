@@ -109,6 +109,7 @@ impl Sim {
                 _ => None,
             })
         });
+        world.bridge.tally.reset(state.weight()).ok()?;
         world.physics.borrow_mut().take_over(&state.entities, pairs);
         (*world.state.borrow_mut(), *world.ledger.borrow_mut()) = (state, ledger);
         world.fit_gravity();

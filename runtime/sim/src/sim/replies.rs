@@ -79,7 +79,7 @@ impl Sim {
     }
 
     fn function_of(&self, errand: &Errand, callback: &Callback) -> Option<Function> {
-        let function = named_handler(self.vm.lua(), &self.rules.table, &callback.name);
+        let function = named_handler(&self.rules.table, &callback.name);
         function.map_err(|cause| self.blame(errand, &cause)).ok()
     }
 

@@ -48,32 +48,21 @@ impl Sim {
                 continue;
             }
             joined.push(who.id);
+            self.world.bridge.tally.add(self.schema.player.default.weight());
             let (fields, input) =
                 (self.schema.player.default.clone(), self.schema.input.default.clone());
             let at = state.players.partition_point(|player| player.who.seat <= who.seat);
             state.players.insert(at, Player { who, fields, input, spawned: 0, delay: 0.0 });
         }
-        for &(id, delay) in &input.delays {
-            state.player_mut(id).into_iter().for_each(|player| player.delay = delay);
-        }
-        // Inputs come by seat as a rule, so each search ends where it starts.
-        let mut from = 0;
-        for (id, value) in &input.inputs {
-            let count = state.players.len();
-            if let Some(at) =
-                (from..count).chain(0..from).find(|&at| state.players[at].who.id == *id)
-            {
-                state.players[at].input = value.clone();
-                from = at + 1;
-            }
-        }
+        by_seat(&mut state.players, &input.delays, |player, delay| player.delay = *delay);
+        by_seat(&mut state.players, &input.inputs, |player, input| player.input.clone_from(input));
         joined
     }
 
     /// Empties the match. No `destroy` handler runs, since nothing is left for it to act on.
     fn clear(&self) -> mlua::Result<()> {
         let (world, lua) = (&self.world, self.vm.lua());
-        world.bridge.settle(lua)?;
+        world.bridge.settle(lua, false)?;
         let all: Vec<_> = world.state.borrow().entities.iter().map(|entity| entity.id).collect();
         for id in all {
             world.condemn(id);
@@ -87,7 +76,20 @@ impl Sim {
             .players
             .iter_mut()
             .for_each(|player| player.fields = self.schema.player.default.clone());
+        let _ = world.bridge.tally.reset(state.weight());
         drop((state, ledger));
         world.bridge.show(lua)
+    }
+}
+
+/// Values come by seat as a rule, so each search goes on from where the last one ended.
+fn by_seat<T>(players: &mut [Player], values: &[(PlayerId, T)], give: impl Fn(&mut Player, &T)) {
+    let mut from = 0;
+    for (id, value) in values {
+        if let Some(at) = (from..players.len()).chain(0..from).find(|&at| players[at].who.id == *id)
+        {
+            give(&mut players[at], value);
+            from = at + 1;
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! One tick, in the order that the docs promise. Host and guest run the same steps; a guest
 //! leaves out those that are not predicted.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -42,7 +43,8 @@ impl Sim {
             None => drop(times.insert(name.into(), time)),
         };
         self.world.predicting.set(predicted.is_some());
-        let faults = self.phases(input, predicted, &mut took);
+        let faults =
+            self.vm.guard.round(&Cell::default(), || self.phases(input, predicted, &mut took));
         self.times = times;
         faults.unwrap_or_else(|error| {
             self.vm.report(problem(&error, (RULES.into(), None)));
@@ -73,7 +75,7 @@ impl Sim {
         for call in &input.calls {
             self.rpc(call.player, &call.name, &call.args)?;
         }
-        self.control(predicted)?;
+        self.control(predicted);
         if host {
             self.timers()?;
         }
@@ -140,26 +142,11 @@ impl Sim {
             if shown == mlua::Value::Boolean(false) {
                 return Ok(None);
             }
-            let Some(shown) = arg::<Option<Arc<str>>>(lua, shown, what)? else { return Ok(None) };
+            let Some(shown) = arg::<Option<Arc<str>>>(shown, what)? else { return Ok(None) };
             check_line(&shown, limits::CHAT).or_else(|cause| fail(format!("{what}: {cause}")))?;
             Ok(Some((id, shown.to_string())))
         });
         self.world.chat.borrow_mut().extend(shown.flatten());
-        Ok(())
-    }
-
-    fn control(&self, only: Option<&[PlayerId]>) -> mlua::Result<()> {
-        let world = &self.world;
-        let all: Vec<_> = world.state.borrow().players.iter().map(|player| player.who.id).collect();
-        for id in all
-            .into_iter()
-            .filter(|id| self.rules.control.is_some() && only.is_none_or(|only| only.contains(id)))
-        {
-            let player = self.player(id)?;
-            world.actor.set(Some(id));
-            world.predictable(id.0, || self.call(&self.rules.control, (player, world.dt)));
-            world.actor.set(None);
-        }
         Ok(())
     }
 
@@ -168,7 +155,7 @@ impl Sim {
         let due = world.ledger.borrow().timers.due_by(world.state.borrow().time);
         for id in due {
             let Some((name, args)) = world.ledger.borrow_mut().timers.cancel(id) else { continue };
-            match named_handler(self.vm.lua(), &self.rules.table, &name) {
+            match named_handler(&self.rules.table, &name) {
                 Ok(handler) => {
                     self.call(&Some(handler), world.bridge.to_lua(self.vm.lua(), &args, &[])?)
                 }
@@ -179,15 +166,16 @@ impl Sim {
     }
 
     fn physics(&self) -> Vec<Touch> {
-        let (world, dt) = (&self.world, self.world.dt as f32);
-        let (mut physics, entities) =
-            (world.physics.borrow_mut(), &mut world.state.borrow_mut().entities);
-        physics.flush(entities);
-        physics.drive(entities, dt);
-        physics.flush(entities);
-        physics.carry_riders(entities);
-        physics.join(entities, &world.library);
-        physics.step(entities, dt)
+        let (world, mut physics) = (&self.world, self.world.physics.borrow_mut());
+        let touches = physics.advance(
+            &mut world.state.borrow_mut().entities,
+            &world.library,
+            world.dt as f32,
+        );
+        if let Some(cause) = physics.take_trouble() {
+            self.vm.report(Problem::new(RULES, cause));
+        }
+        touches
     }
 
     fn touch(&self, Touch { pair: [first, second], kind }: Touch) -> mlua::Result<()> {

@@ -4,13 +4,13 @@ use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glamx::Pose3;
+use glamx::{Pose3, Vec3};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashMap;
 
 use super::query::Index;
-use crate::{Entity, EntityId, Motion, Traits};
+use crate::{BodyKind, Entity, EntityId, Motion, Traits};
 
 #[derive(Default)]
 pub struct Entities {
@@ -212,6 +212,18 @@ impl Entities {
                 }
             }
             next = waiting.pop();
+        }
+    }
+
+    /// Gives a dynamic body an impulse at a point, and a turning impulse.
+    #[inline]
+    pub(crate) fn shove(&mut self, at: usize, impulse: Vec3, point: Option<Vec3>, turn: Vec3) {
+        // An idle player pushes by zero every tick, and must not keep their body awake.
+        if self.list[at].kind() == Some(BodyKind::Dynamic)
+            && (impulse, turn) != (Vec3::ZERO, Vec3::ZERO)
+        {
+            let Entity { solid, motion, .. } = self.edit(at);
+            solid.iter().for_each(|solid| solid.push(motion, impulse, point, turn));
         }
     }
 

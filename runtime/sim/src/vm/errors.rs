@@ -77,3 +77,13 @@ fn explain(message: &str) -> String {
     }
     message[..message.floor_char_boundary(MAX_MESSAGE)].into()
 }
+
+/// Turns a panic into an error. Rapier and parry panic on some odd shapes, and a stranger's level
+/// must not end the program.
+pub(crate) fn contain<R>(work: impl FnOnce() -> R) -> Result<R, String> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no cause was given");
+        format!("the engine failed ({text})")
+    })
+}

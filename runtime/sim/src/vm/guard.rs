@@ -15,6 +15,9 @@ use crate::limits;
 /// sleeps or is starved in the middle of a handler does not count against it.
 const TIME: Duration = Duration::from_millis(400);
 const VISITS: u32 = (TIME.as_millis() / watchdog::PERIOD.as_millis()) as u32;
+/// The same for all handlers of one tick together, or for the events of one frame.
+const ROUND: Duration = Duration::from_secs(2);
+const ROUND_VISITS: u32 = (ROUND.as_millis() / watchdog::PERIOD.as_millis()) as u32;
 /// Slow library calls can keep visits away. After a few, the clock decides.
 const FEW_VISITS: u32 = 3;
 const LONGEST: Duration = Duration::from_secs(3);
@@ -27,6 +30,8 @@ pub(crate) struct Guard {
     depth: Cell<u32>,
     visits: Cell<u32>,
     first_visit: Cell<Option<Instant>>,
+    /// Visits in the round that is running, if one is.
+    round: Cell<Option<u32>>,
     off: RefCell<Vec<Function>>,
     output: RefCell<Vec<Output>>,
     shown: RefCell<FxHashSet<(String, Option<u32>, String)>>,
@@ -75,7 +80,14 @@ impl Guard {
         let since = self.first_visit.get().unwrap_or_else(Instant::now);
         self.first_visit.set(Some(since));
         let overdue = self.visits.get() >= FEW_VISITS && since.elapsed() > LONGEST;
-        self.visits.set(if overdue { VISITS } else { VISITS.min(self.visits.get() + 1) });
+        // One that is being stopped is visited at every step on its way out.
+        self.round
+            .set(self.round.get().map(|visits| visits + u32::from(self.visits.get() < VISITS)));
+        self.visits.set(if overdue || self.is_round_over() {
+            VISITS
+        } else {
+            VISITS.min(self.visits.get() + 1)
+        });
         if self.visits.get() < VISITS {
             return Ok(VmState::Continue);
         }
@@ -83,10 +95,28 @@ impl Guard {
         self.arm();
         let (file, line) = caller(lua);
         let place = line.map(|line| format!("{file}:{line}: ")).unwrap_or_default();
+        if self.is_round_over() {
+            let limit = ROUND.as_secs();
+            return fail(format!(
+                "{place}stopped, since the handlers of one tick ran for {limit} s in all. The rest were left out."
+            ));
+        }
         fail(format!(
             "{place}stopped after running for {} ms. Does a loop never end?",
             TIME.as_millis()
         ))
+    }
+
+    /// Runs handlers that share a limit of time. `spent` carries their count from call to call.
+    pub fn round<R>(&self, spent: &Cell<u32>, handlers: impl FnOnce() -> R) -> R {
+        let outer = self.round.replace(Some(spent.get()));
+        let result = handlers();
+        spent.set(self.round.replace(outer).unwrap_or_default());
+        result
+    }
+
+    fn is_round_over(&self) -> bool {
+        self.round.get() >= Some(ROUND_VISITS)
     }
 
     fn arm(&self) {
@@ -105,7 +135,7 @@ impl Guard {
         let limit = |bytes| depth == 0 && lua.set_memory_limit(bytes).is_ok();
         watchdog::keep_awake();
         limit(limits::MEMORY);
-        let result = script();
+        let result = errors::contain(script).unwrap_or_else(fail);
         limit(0);
         let late = self.visits.get() >= VISITS && result.is_err();
         self.depth.set(depth);
@@ -148,7 +178,7 @@ impl Guard {
     }
 
     pub fn is_off(&self, handler: &Function) -> bool {
-        self.off.borrow().contains(handler)
+        self.is_round_over() || self.off.borrow().contains(handler)
     }
 
     pub fn print(&self, text: String, (file, line): (String, Option<u32>)) {

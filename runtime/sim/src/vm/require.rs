@@ -46,7 +46,7 @@ pub(super) fn install(
         loaded: RefCell::default(),
     }));
     lua.create_function(|lua, name: Value| {
-        let name: Arc<str> = arg(lua, name, "require")?;
+        let name: Arc<str> = arg(name, "require")?;
         let scripts = scripts(lua);
         match scripts.modules.iter().find(|module| module.name == *name) {
             Some(module) => scripts.once(&name, || (module.open)(lua)),

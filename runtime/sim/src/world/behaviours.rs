@@ -35,7 +35,14 @@ struct Loaded {
     behaviour: Arc<Behaviour>,
     handlers: Handlers,
     /// Its entities, if it has any and a `tick`.
-    entities: Option<(Table, Vec<EntityId>)>,
+    entities: Option<Listed>,
+}
+
+struct Listed {
+    table: Table,
+    ids: Vec<EntityId>,
+    /// How many at the start of `table` are known to be those of `ids`.
+    sound: Cell<usize>,
 }
 
 pub(super) struct Behaviours {
@@ -55,6 +62,7 @@ impl Behaviours {
 
     pub fn relist(&self) {
         self.listed.set(None);
+        self.loaded.borrow().values().flat_map(|it| &it.entities).for_each(|it| it.sound.set(0));
     }
 }
 
@@ -63,9 +71,9 @@ pub(crate) fn declare(lua: &Lua, path: &str) -> mlua::Result<(Behaviour, Handler
     let script = run(lua, path)?;
     let read = || {
         let Some(script) = script.as_table() else {
-            return fail(format!("a behaviour must return a table, got {}", came(lua, &script)));
+            return fail(format!("a behaviour must return a table, got {}", came(&script)));
         };
-        let handlers = HANDLERS.iter().map(|name| arg(lua, script.raw_get(*name)?, name));
+        let handlers = HANDLERS.iter().map(|name| arg(script.raw_get(*name)?, name));
         Ok((declare_behaviour(lua, script, path)?, handlers.collect::<mlua::Result<_>>()?))
     };
     read().map_err(|error| mlua::Error::external(problem(&error, (path.into(), None))))
@@ -149,14 +157,17 @@ impl World {
 
     /// Takes a destroyed entity out of this tick's round, and tells its behaviour.
     pub(super) fn retire(&self, lua: &Lua, id: EntityId) -> mlua::Result<()> {
-        for (table, ids) in
-            self.behaviours.loaded.borrow().values().filter_map(|loaded| loaded.entities.as_ref())
+        let (state, loaded) = (self.state.borrow(), self.behaviours.loaded.borrow());
+        let script = state.entities.get(id).and_then(|entity| entity.script.as_ref());
+        if let Some(listed) =
+            script.and_then(|it| loaded.get(&it.behaviour.path)?.entities.as_ref())
+            && let Ok(at) = listed.ids.binary_search(&id)
         {
-            if let Ok(at) = ids.binary_search(&id) {
-                table.raw_set(at + 1, false)?;
-                self.behaviours.relist();
-            }
+            listed.table.raw_set(at + 1, false)?;
+            listed.sound.set(listed.sound.get().min(at));
+            self.behaviours.listed.set(None);
         }
+        drop((state, loaded));
         self.notify(lua, id, Handler::Destroy, ())
     }
 
@@ -171,7 +182,7 @@ impl World {
         let round = |loaded: &Loaded| {
             let runs = loaded.behaviour.predicted || !self.predicting.get();
             let tick = loaded.handlers[Handler::Tick as usize].clone().filter(|_| runs)?;
-            Some((loaded.behaviour.clone(), tick, loaded.entities.as_ref()?.0.clone()))
+            Some((loaded.behaviour.clone(), tick, loaded.entities.as_ref()?.table.clone()))
         };
         let rounds: Vec<_> = loaded.borrow().values().filter_map(round).collect();
         for (behaviour, tick, entities) in rounds {
@@ -197,8 +208,11 @@ impl World {
 
     /// Runs predicted code, with random numbers that every peer can work out.
     pub fn predictable<R>(&self, stream: u32, script: impl FnOnce() -> R) -> R {
-        let occasion = self.bridge.read(|state| (state.salt, state.tick.0, stream));
-        self.dice.predictable(occasion, script)
+        self.dice.predictable(self.occasion(stream), script)
+    }
+
+    pub fn occasion(&self, stream: u32) -> (u32, u64, u32) {
+        self.bridge.read(|state| (state.salt, state.tick.0, stream))
     }
 
     fn list_entities(&self, lua: &Lua) -> mlua::Result<()> {
@@ -216,10 +230,17 @@ impl World {
         for loaded in
             loaded.values_mut().filter(|loaded| loaded.handlers[Handler::Tick as usize].is_some())
         {
-            let listed =
-                |ids: Vec<_>| self.bridge.entities_to_lua(lua, &ids).map(|table| (table, ids));
-            loaded.entities =
-                lists.remove(&Arc::as_ptr(&loaded.behaviour)).map(listed).transpose()?;
+            let before = loaded.entities.take();
+            let Some(ids) = lists.remove(&Arc::as_ptr(&loaded.behaviour)) else { continue };
+            let (table, kept) = match before {
+                Some(Listed { table, ids: old, sound }) => (
+                    table,
+                    old.iter().zip(&ids).take(sound.get()).take_while(|(a, b)| a == b).count(),
+                ),
+                None => (lua.create_table_with_capacity(ids.len(), 0)?, 0),
+            };
+            self.bridge.amend_entities(lua, &table, kept, &ids)?;
+            loaded.entities = Some(Listed { table, sound: Cell::new(ids.len()), ids });
         }
         Ok(())
     }

@@ -144,6 +144,9 @@ impl World {
             let props = overlay(&behaviour.props, props, &plan.props, "props")?;
             let state =
                 overlay(&behaviour.state, behaviour.state.default.clone(), &plan.state, "state")?;
+            let weight = props.weight() + state.weight();
+            let admitted = self.bridge.tally.admit(weight, || weight as isize);
+            admitted.or_else(|bad| fail(bad.describe("game:spawn")))?;
             entity.script = Some(Script { behaviour, props, state });
         }
         Ok(entity)

@@ -19,14 +19,15 @@ pub(crate) struct Timers {
 
 impl Timers {
     pub fn add(&mut self, due: f64, handler: Arc<str>, args: Vec<Value>) -> Result<u64, String> {
-        if self.due.len() >= limits::TIMERS || self.weight > limits::WAITING_BYTES {
+        let weight = self.weight + args.iter().map(Value::weight).sum::<usize>();
+        if self.due.len() >= limits::TIMERS || weight > limits::WAITING_BYTES {
             return Err(format!(
                 "game:after: over the limit of {} timers or 16 MiB of arguments",
                 limits::TIMERS
             ));
         }
         self.last_id += 1;
-        self.weight += args.iter().map(Value::weight).sum::<usize>();
+        self.weight = weight;
         self.due.insert(self.last_id, due.to_bits());
         self.waiting.insert((due.to_bits(), self.last_id), (handler, args));
         Ok(self.last_id)

@@ -1,9 +1,6 @@
 //! Levels made by hand.
 
-use kumpu_level::{
-    Behaviour, Body, BodyKind, Collider, Combine, Groups, Level, Node, NodeId, Pose, Prop, Shape,
-    Vec3,
-};
+use kumpu_level::{Behaviour, Body, BodyKind, Level, Node, NodeId, Pose, Prop, Shape, Vec3};
 
 pub const BALL: Shape = Shape::Ball { radius: 0.5 };
 
@@ -33,34 +30,7 @@ pub fn marker(name: &str, at: [f32; 3]) -> Node {
 }
 
 pub fn body(name: &str, at: [f32; 3], kind: BodyKind, shape: Shape) -> Node {
-    let all = Groups { layers: u32::MAX, hits: u32::MAX };
-    let collider = Collider {
-        shape,
-        pose: Pose::IDENTITY,
-        density: 1.0,
-        friction: 0.5,
-        restitution: 0.0,
-        friction_rule: Combine::Average,
-        restitution_rule: Combine::Average,
-        sensor: false,
-        collision_groups: all,
-        solver_groups: all,
-    };
-    let body = Body {
-        kind,
-        extra_mass: 0.0,
-        velocity: Vec3::ZERO,
-        angular_velocity: Vec3::ZERO,
-        damping: 0.0,
-        angular_damping: 0.0,
-        gravity_scale: 1.0,
-        lock_position: [false; 3],
-        lock_rotation: [false; 3],
-        fast: false,
-        can_sleep: true,
-        dominance: 0,
-        colliders: vec![collider],
-    };
+    let body = Body { kind, ..kumpu_sim::default_body(shape) };
     Node { body: Some(body), ..marker(name, at) }
 }
 

@@ -1,7 +1,5 @@
 //! A game may come from a stranger.
 
-use kumpu_sim::limits;
-
 use crate::game::{Game, rules};
 
 /// Runs `body`, on line 2, as one player's `control`, beside a `tick` that counts.
@@ -20,8 +18,8 @@ fn hostile(body: &str) -> Game {
 
 #[test]
 fn nothing_reaches_outside_or_changes_the_libraries() {
-    let body = "print(io, package, loadstring, load, dofile, getfenv, setfenv, os.execute, os.getenv, debug.sethook)";
-    assert_eq!(hostile(body).run(1).said(), ["nil"; 10].join(" "));
+    let body = "print(io, package, loadstring, load, dofile, getfenv, setfenv, os.execute, os.getenv, debug.sethook, debug.info)";
+    assert_eq!(hostile(body).run(1).said(), ["nil"; 11].join(" "));
     for (body, words) in [
         ("string.rep = nil", "read-only"),
         ("getmetatable('').__index = nil", "read-only"),
@@ -56,6 +54,12 @@ fn an_endless_loop_is_stopped_with_its_line_and_stays_off() {
         "local function f() while true do xpcall(f, f) end end f()",
         "string.find(string.rep('a', 5000), string.rep('a-', 20) .. 'b')",
         "print(setmetatable({}, { __tostring = function() while true do end end }))",
+        "local s = string.rep('x', 2e6) local t = table.create(1e6, s .. 'a') table.move(table.create(5e5, s .. 'b'), 1, 5e5, 1, t) table.sort(t)",
+        "table.sort(table.create(1e6, table.create(1e6, 1)), table.find)",
+        "local m = { __eq = table.find } local a = setmetatable(table.create(1e6, 1), m) table.find(table.create(1e6, a), setmetatable({}, m))",
+        "local s = string.rep('x', 3e6) while true do s:gsub('.', 'yy') end",
+        "local b = buffer.create(3e7) while true do buffer.fill(b, 0, 1) end",
+        "local t = table.create(2e6, 1) while true do table.move(t, 1, 2e6 - 1, 2) end",
     ] {
         let mut game = hostile(&format!("print('in') {body}"));
         game.endure(5).expect_error("rules.lua:2", "This handler is off until the next save.");
@@ -103,23 +107,6 @@ fn endless_recursion_is_an_error() {
 }
 
 #[test]
-fn each_limit_is_named_when_it_is_reached() {
-    for (body, limit) in [
-        ("for i = 1, 5000 do game:emit('x') end", limits::EVENTS),
-        ("for i = 1, 3000 do game:after(99, 'tick') end", limits::TIMERS),
-        ("for i = 1, 3000 do game:spawn({}) end", limits::ENTITIES),
-        ("local t = {} for i = 1, 12 do t = { t, t, t, t, t, t, t, t } end game:emit('x', t)", 64),
-        (
-            "local s = string.rep('x', 60000) for i = 1, 1000 do game:emit('x', s) end",
-            limits::EVENT_BYTES >> 20,
-        ),
-    ] {
-        hostile(body).endure(23).expect_error("rules.lua:2", &format!("{limit} "));
-    }
-    assert_eq!(hostile("for i = 1, 5000 do print(i) end").run(1).prints.len(), 1001);
-}
-
-#[test]
 fn thousands_of_arguments_arrive() {
     let source =
         "function rules.start(game) game:after(0, 'count', table.unpack(table.create(5000, 1))) end
@@ -145,5 +132,55 @@ fn scripts_that_meddle_with_what_they_are_given_cannot_end_the_match() {
         assert_eq!(game.endure(3).state()["ticks"], 3, "{body}");
         let state = game.sim.state().borrow();
         assert!(state.entities.iter().is_sorted_by(|a, b| a.id < b.id), "{body}");
+    }
+}
+
+#[test]
+fn a_game_sees_nothing_of_another_in_the_same_process() {
+    let mut first = hostile("SECRET = 1 require('lib.maths').secret = 1");
+    let mut second = hostile("print(SECRET, require('lib.maths').secret)");
+    first.run(1);
+    assert_eq!(second.run(1).said(), "loaded, nil nil");
+}
+
+#[test]
+fn handlers_that_are_each_in_time_cannot_stall_a_tick_together() {
+    let mut game = rules(
+        "rules.state = { ran = 0 } function rules.start(game) for i = 1, 10000 do game:after(0, 'slow') end end
+        function rules.slow(game) game.state.ran += 1 local t = os.clock() while os.clock() < t + 0.05 do end end
+        function rules.tick(game) print(game.tick) end",
+    )
+    .start();
+    game.endure(2).expect_error("rules.lua:2", "the handlers of one tick ran for 2 s in all");
+    assert!(game.state()["ran"].as_u64() < Some(1_000));
+    assert_eq!(game.said(), "2");
+}
+
+#[test]
+fn a_huge_or_deep_script_loads_or_is_refused() {
+    let nested =
+        |open: &str, close: &str, n| format!("local x = {}1{}", open.repeat(n), close.repeat(n));
+    let mut sources = vec![
+        format!("local t = {{ {} }}", "1,".repeat(2_000_000)),
+        format!("local a = '{}' {}", "x".repeat(2_000), "x = a .. a ".repeat(300_000)),
+        "do ".repeat(100_000),
+        format!("if x then {} end", "elseif x then ".repeat(100_000)),
+        format!("local x: {} = 1", "{".repeat(100_000)),
+    ];
+    for n in [190, 990, 100_000] {
+        let shapes =
+            [("(", ")"), ("{", "}"), ("- ", ""), ("1 .. ", ""), ("", " + x"), ("tostring(", ")")];
+        sources.extend(shapes.map(|(open, close)| nested(open, close, n)));
+        sources.push(nested("function() return ", " end", n));
+        sources.push(format!("local function f() return x{} end", ".y".repeat(n)));
+    }
+    for source in sources {
+        if let Err(problem) = rules(&source).load() {
+            assert_eq!(
+                (problem.file.as_str(), problem.line),
+                ("scripts/rules.lua", Some(1)),
+                "{problem}"
+            );
+        }
     }
 }
