@@ -1,5 +1,6 @@
 //! The relay: it keeps the codes, and passes datagrams between the members of each match.
 
+mod guesses;
 mod roll;
 
 use std::{net::SocketAddr, time::Duration};
@@ -15,14 +16,12 @@ use super::{
     ticket::Ticket,
 };
 use crate::{
-    Bucket, ConnectionId, Endpoint, Event, Identity, Network, PublicKey, code::OnlineCode,
-    ration::Ration, secret::Secret,
+    ConnectionId, Endpoint, Event, Identity, Network, PublicKey, code::OnlineCode, secret::Secret,
 };
-use roll::Roll;
+use {guesses::Guesses, roll::Roll};
 
-/// Wrong codes a second, and at once.
-const GUESSES_IN_ALL: (f64, f64) = (100.0, 1000.0);
-const GUESSES_OF_ONE_ADDRESS: (f64, f64) = (0.2, 10.0);
+/// After a restart hosts take a few seconds to come back. Until then no code is called wrong.
+const SETTLING: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
@@ -59,7 +58,10 @@ pub struct Relay {
     endpoint: Endpoint,
     members: FxHashMap<ConnectionId, MemberId>,
     roll: Roll,
-    guesses: Ration,
+    guesses: Guesses,
+    settled_at: Option<Duration>,
+    /// The codes that were missed while settling. Asking for one again is no new guess.
+    awaited: FxHashMap<ConnectionId, OnlineCode>,
     counts: Counts,
 }
 
@@ -70,13 +72,13 @@ impl Relay {
         let identity = Identity::from_secret(random.random());
         let mut endpoint = Endpoint::on_terms(identity, random.random(), TUNNEL);
         endpoint.listen_for_crowds();
-        let [everyone, each] =
-            [GUESSES_IN_ALL, GUESSES_OF_ONE_ADDRESS].map(|(rate, burst)| Bucket::new(rate, burst));
         Self {
             endpoint,
             members: FxHashMap::default(),
             roll: Roll::new(limits),
-            guesses: Ration::new(everyone, each, Secret::new(&mut random)),
+            guesses: Guesses::new(Secret::new(&mut random)),
+            settled_at: None,
+            awaited: FxHashMap::default(),
             counts: Counts::default(),
         }
     }
@@ -88,6 +90,9 @@ impl Relay {
     }
 
     pub fn update(&mut self, now: Duration) {
+        if now >= *self.settled_at.get_or_insert(now + SETTLING) + SETTLING {
+            self.awaited = FxHashMap::default();
+        }
         self.endpoint.flush(now);
         self.take_events(now);
     }
@@ -153,7 +158,7 @@ impl Relay {
                 Message::Found(ticket).send(&mut self.endpoint, id);
             }
             Some(Message::Find(code)) => {
-                let ticket = self.look_up(now, id, &code)?;
+                let Some(ticket) = self.look_up(now, id, code)? else { return Ok(()) };
                 self.roll.join(sender, MemberId::of_key(ticket.agent))?;
                 Message::Found(ticket).send(&mut self.endpoint, id);
             }
@@ -186,27 +191,24 @@ impl Relay {
         Offer { public, local: offer.local.filter(|_| are_neighbours).filter(is_private), ..offer }
     }
 
-    /// Past the limit a right code is refused too, or else guessing would go on as before.
+    /// `None` if it is too soon to say.
     fn look_up(
         &mut self,
         now: Duration,
         id: ConnectionId,
-        code: &OnlineCode,
-    ) -> Result<Ticket, Failure> {
-        let ip = self.endpoint.address(id).ok_or(Failure::Unreachable)?.ip();
-        let mut everyone = self.guesses.everyone;
-        let own = self.guesses.of(ip);
-        // The last half is kept for those who have made no mistake lately.
-        let is_in_turn = everyone.share(now) >= 0.5 || own.share(now) >= 1.0;
-        if !is_in_turn || own.level(now) < 1.0 || everyone.level(now) < 1.0 {
-            return Err(Failure::TooManyGuesses);
+        code: OnlineCode,
+    ) -> Result<Option<Ticket>, Failure> {
+        let ticket = self.roll.ticket(&code);
+        if self.awaited.get(&id) != Some(&code) {
+            let ip = self.endpoint.address(id).ok_or(Failure::Unreachable)?.ip();
+            self.guesses.count(now, ip, ticket.is_some())?;
+            self.counts.wrong_guesses += u64::from(ticket.is_none());
         }
-        if let Some(ticket) = self.roll.ticket(code) {
-            return Ok(ticket);
+        match ticket {
+            None if self.settled_at.is_some_and(|at| now >= at) => return Err(Failure::NoSuchCode),
+            None => drop(self.awaited.insert(id, code)),
+            Some(_) => {}
         }
-        own.take(now, 1.0);
-        self.guesses.everyone.take(now, 1.0);
-        self.counts.wrong_guesses += 1;
-        Err(Failure::NoSuchCode)
+        Ok(ticket)
     }
 }

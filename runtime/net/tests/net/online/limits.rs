@@ -24,6 +24,8 @@ fn name(member: usize) -> [u8; 8] {
 fn relay_with(limits: Limits) -> Internet {
     let mut internet = Internet::new(Link::default(), limits);
     internet.add_router(Usual);
+    internet.relay.update(internet.now);
+    internet.run(seconds(5));
     internet
 }
 

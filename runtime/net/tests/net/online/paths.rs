@@ -2,6 +2,7 @@
 
 use kumpu_net::{
     Channel, Link,
+    code::OnlineCode,
     relay::{Failure, Limits, Relay, Status},
 };
 
@@ -104,6 +105,15 @@ fn a_match_and_its_code_outlast_a_restart_of_the_relay_or_of_a_router() {
         internet.talk(late);
         internet.assert_nobody_was_cut_off();
     }
+}
+
+#[test]
+fn a_relay_that_has_just_restarted_calls_no_code_wrong_before_its_hosts_are_back() {
+    let (mut internet, code) = Internet::pair(Link::bad_wifi(), [Usual; 2]);
+    internet.relay = Relay::new([2; 32], Limits::default());
+    let wrong = internet.add_guest(GUEST, &OnlineCode::new(1));
+    internet.join(GUEST, &code);
+    assert_eq!(internet.settle(wrong), Status::Failed(Failure::NoSuchCode));
 }
 
 #[test]
