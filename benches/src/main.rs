@@ -3,12 +3,18 @@
 //! `docs/performance.md` has the method and the last figures.
 
 mod netcode;
+mod plaza;
 mod processes;
 mod replication;
+mod running;
+mod saved;
 mod scenes;
+mod screens;
 mod scripts;
+mod server;
 mod support;
 mod table;
+mod transport;
 
 use anyhow::{Result, bail, ensure};
 
@@ -18,13 +24,25 @@ const PARTS: &[(&str, Part)] = &[
     ("hill", netcode::hill),
     ("start", processes::start),
     ("reload", processes::reload),
+    ("takeover", processes::takeover),
+    ("tools", processes::tools),
+    ("shipping", processes::shipping),
     ("scenes", || Ok(scenes::run(&support::folder("."))?)),
+    ("widgets", screens::widgets),
+    ("frames", screens::frames),
     ("scripts", scripts::behaviours),
     ("api", scripts::calls),
+    ("state", scripts::sizes),
     ("bandwidth", replication::bandwidth),
     ("replication", replication::time),
+    ("plaza", plaza::run),
     ("prediction", netcode::prediction),
     ("links", netcode::links),
+    ("transport", transport::run),
+    ("rooms", server::rooms),
+    ("memory", server::plaza),
+    ("sqlite", saved::sqlite),
+    ("postgres", saved::postgres),
 ];
 
 fn main() -> Result<()> {

@@ -9,7 +9,7 @@ use crate::support::{Server, number, swarm};
 /// With these options the server has space for four of the guests that ask for `room`.
 fn only_four_get_in(server_options: &str, room: &str) {
     let pack = Pack::new("max_players = 2", COUNTER);
-    let server = Server::new(&pack, server_options);
+    let mut server = Server::new(&pack, server_options);
     for players in [4, 5, 40] {
         let mut swarm = swarm(server.address, &format!("--players {players} {room}"));
         let placed = |it: &serde_json::Value| number(&it["joined"]) + number(&it["refused"]);
@@ -20,7 +20,10 @@ fn only_four_get_in(server_options: &str, room: &str) {
         }
         swarm.stop();
         // What they took is free again once they have gone.
-        crate::player::eventually(|| server.list().is_empty().then_some(()));
+        server.next("room_closed");
+        while server.all("room_closed").len() < server.all("room_opened").len() {
+            server.next("room_closed");
+        }
     }
 }
 

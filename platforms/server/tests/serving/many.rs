@@ -60,13 +60,12 @@ fn a_crowd_at_one_server_fills_both_and_a_dead_servers_rooms_are_unlisted() {
     let seen =
         crowd.next_where("swarm", |it| number(&it["joined"]) + number(&it["refused"]) == 40.0);
     assert_eq!(seen["seated"], 40, "{seen}");
-    let moved = number(&seen["moved"]);
-    assert!((16.0..=24.0).contains(&moved), "{seen}");
     let seats = |server: &Server| server.list().iter().map(|room| room.players).sum::<u32>();
     eventually(|| (seats(&a) == 40).then_some(()));
 
     drop(b);
-    eventually(|| (f64::from(seats(&a)) == 40.0 - moved).then_some(()));
+    let left = eventually(|| Some(seats(&a)).filter(|&seats| seats < 40));
+    assert!((16..=24).contains(&left), "{left}");
     crowd.stop();
     a.next("room_closed");
     a.seat("Aino", NEW);

@@ -1,12 +1,12 @@
 //! Finding a room, and keeping a seat in it.
 
-use kumpu_app::Place;
+use kumpu_app::{Config, Start};
 use kumpu_net::code::RoomCode;
 use kumpu_sync::Ending;
 use kumpu_sync::rooms::NEW;
 
 use crate::game::{COUNTER, Pack};
-use crate::player::{Device, join};
+use crate::player::{Device, join, next_where, start};
 use crate::support::{Server, text};
 
 #[test]
@@ -108,14 +108,19 @@ fn saved_data_follows_a_player_through_rooms_and_restarts() {
 }
 
 #[test]
-fn a_neighbour_joins_by_the_code_that_the_server_prints() {
-    let pack = Pack::new("", COUNTER);
-    let mut server = Server::new(&pack, "");
-    let icons = server.all("listening")[0]["code"].as_array().unwrap().iter().map(text);
-    let place: Place = icons.collect::<Vec<_>>().join("-").parse().unwrap();
-    let device = Device::new("Aino");
-    let _player = device.go_to(place);
-    server.room_of("Aino");
+fn a_neighbour_finds_the_server() {
+    let (pack, data) = (Pack::new("", COUNTER), tempfile::tempdir().unwrap());
+    let server = Server::new(&pack, "");
+    let config = Config {
+        start: Start::Find,
+        headless: true,
+        bind: Some(server.address.ip()),
+        data_dir: Some(data.path().into()),
+        ..Config::default()
+    };
+    let (_seeker, events) = start(config);
+    let found = next_where(&events, "found", |it| it["address"] == server.address.to_string());
+    assert_eq!(found["game"], "Counter");
 }
 
 #[test]

@@ -1,14 +1,14 @@
 //! The load test.
 
 use std::net::{Ipv4Addr, UdpSocket};
-use std::sync::mpsc::channel;
 
-use kumpu_app::{App, Config, Event, Game, Start};
+use kumpu_app::{Config, Game, Start};
 use kumpu_sync::Ending;
 use serde_json::Value;
 
 use crate::game::{COUNTER, Pack, counter};
-use crate::support::{Server, number, swarm};
+use crate::player::{next_where, start};
+use crate::support::{Server, number, swarm, text};
 
 fn all_have_moved(state: &Value, count: usize) -> bool {
     let players = state["players"].as_array().unwrap();
@@ -55,9 +55,8 @@ fn a_swarm_plays_at_a_players_own_host_and_counts_those_it_loses() {
         data_dir: Some(data.path().into()),
         ..Config::default()
     };
-    let (report, events) = channel();
-    let host = App::start(config, move |event| drop(report.send(event))).unwrap();
-    let Ok(Event::Listening { address, .. }) = events.recv() else { panic!("it is not listening") };
+    let (host, events) = start(config);
+    let address = text(&next_where(&events, "listening", |_| true)["address"]).parse().unwrap();
     let mut swarm = swarm(address, "--players 6 --seconds 600");
     swarm.next_where("swarm", |it| it["seated"] == 4 && it["refused"] == 2);
 

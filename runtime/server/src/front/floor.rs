@@ -105,9 +105,9 @@ impl Floor {
         self.connections_from.get(&from).copied().unwrap_or(0)
     }
 
-    /// `None` counts the standing rooms.
+    /// `None` counts the standing rooms. One that is closing still has its thread, and counts.
     pub fn rooms_opened_for(&self, opener: Option<IpAddr>) -> u32 {
-        self.open().filter(|place| place.opener == opener).count() as u32
+        self.places.values().filter(|place| place.opener == opener).count() as u32
     }
 
     pub fn open(&self) -> impl Iterator<Item = &Place> {

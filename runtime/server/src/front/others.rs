@@ -32,19 +32,18 @@ impl Others {
 
     /// The address of the server that has this room.
     pub fn with_room(&self, code: &str) -> Option<&str> {
-        self.find(|room| room.code == code).map(|(address, _)| address)
+        self.with(|room| room.code == code)
     }
 
-    /// The address and the code of the room where a device holds a seat.
-    pub fn with_seat(&self, key: &PublicKey) -> Option<(&str, &str)> {
+    /// The address of the server where a device holds a seat.
+    pub fn with_seat(&self, key: &PublicKey) -> Option<&str> {
         let wanted = fingerprints([key]);
-        self.find(|room| room.seats.contains(&wanted))
+        self.with(|room| room.seats.contains(&wanted))
     }
 
-    fn find(&self, is_it: impl Fn(&RoomEntry) -> bool) -> Option<(&str, &str)> {
-        self.servers.iter().find_map(|server| {
-            Some((&*server.address, &*server.rooms.iter().find(|room| is_it(room))?.code))
-        })
+    fn with(&self, is_it: impl Fn(&RoomEntry) -> bool) -> Option<&str> {
+        let server = self.servers.iter().find(|server| server.rooms.iter().any(&is_it))?;
+        Some(&server.address)
     }
 
     /// Books a seat in the best room that has one, and returns its server's address. The booking

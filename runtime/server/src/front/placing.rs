@@ -14,8 +14,8 @@ use super::others::{appeal, fingerprints, load};
 use super::{Front, Phase};
 use crate::room::Roster;
 
-/// Goes before what a guest asks of the server that another has sent it to. Each server's picture
-/// of the rest is a little old, so without it two could send a guest back and forth.
+/// Goes before what a guest asks of the server that another has sent it to, which then keeps it if
+/// it can. Each server's picture of the rest is a little old, so two might else pass it to and fro.
 const SENT: &str = "sent ";
 
 pub(super) struct Newcomer {
@@ -40,23 +40,23 @@ impl Front {
             return Verdict::Away(Ending::Banned);
         }
         let sent = newcomer.wish.strip_prefix(SENT);
-        let may_send = sent.is_none() || self.phase != Phase::Open;
+        let was_sent = sent.is_some();
         match sent.unwrap_or(&newcomer.wish) {
             LIST => Verdict::List,
-            NEW => self.new_room(newcomer, may_send, NEW),
-            "" => self.quick_join(newcomer, may_send),
+            NEW => self.new_room(newcomer, was_sent, NEW),
+            "" => self.quick_join(newcomer, was_sent),
             text => match text.parse() {
-                Ok(code) => self.by_code(newcomer, sent.is_none(), &code),
+                Ok(code) => self.by_code(newcomer, was_sent, &code),
                 Err(_) => Verdict::Away(Ending::NoSuchRoom),
             },
         }
     }
 
-    fn by_code(&self, newcomer: &Newcomer, may_send: bool, code: &RoomCode) -> Verdict {
+    fn by_code(&self, newcomer: &Newcomer, was_sent: bool, code: &RoomCode) -> Verdict {
         match self.floor.places.get(code) {
             Some(place) if place.is_closing => Verdict::Away(Ending::NoSuchRoom),
             Some(place) => self.enter(newcomer, place),
-            None if !may_send || !self.shared.config.shares_store => {
+            None if was_sent || !self.shared.config.shares_store => {
                 Verdict::Away(Ending::NoSuchRoom)
             }
             None => {
@@ -66,27 +66,29 @@ impl Front {
         }
     }
 
-    fn quick_join(&mut self, newcomer: &Newcomer, may_send: bool) -> Verdict {
+    fn quick_join(&mut self, newcomer: &Newcomer, was_sent: bool) -> Verdict {
         let own = self.floor.open().find(|place| place.roster.keys.contains(&newcomer.key));
         if let Some(place) = own {
             return self.enter(newcomer, place);
         }
-        if let Some((there, code)) = self.others.with_seat(&newcomer.key).filter(|_| may_send) {
-            return send(there, code);
+        // Not to the room's code: the seat may have been given up since, and the room closed.
+        if let Some(there) = self.others.with_seat(&newcomer.key).filter(|_| !was_sent) {
+            return send(there, "");
         }
+        let is_open = self.refusal().is_none();
         let spacious =
             |place: &&Place| place.is_inviting() && place.taken < place.roster.max_players;
-        let best = self.floor.open().filter(spacious).filter(|_| self.refusal().is_none());
+        let best = self.floor.open().filter(spacious).filter(|_| is_open);
         if let Some(place) = best.max_by_key(|place| appeal(place.roster.started, place.taken)) {
             return self.enter(newcomer, place);
         }
-        match may_send.then(|| self.others.book_seat()).flatten() {
+        match (!was_sent || !is_open).then(|| self.others.book_seat()).flatten() {
             Some(there) => send(&there, ""),
-            None => self.new_room(newcomer, may_send, ""),
+            None => self.new_room(newcomer, was_sent, ""),
         }
     }
 
-    fn new_room(&mut self, newcomer: &Newcomer, may_send: bool, wish: &str) -> Verdict {
+    fn new_room(&mut self, newcomer: &Newcomer, was_sent: bool, wish: &str) -> Verdict {
         let limits = self.shared.config.limits;
         let is_crowded = self.floor.places.len() as u32 >= limits.rooms;
         let refusal = self.refusal().or(is_crowded.then_some(Ending::Full));
@@ -94,6 +96,7 @@ impl Front {
         let roster = self.first_roster(Some(newcomer.from));
         let (players, max_players) = (roster.players + 1, roster.max_players);
         let booking = RoomEntry { players, max_players, ..RoomEntry::default() };
+        let may_send = !was_sent || refusal.is_some();
         if let Some(there) = may_send.then(|| self.others.book_room(ours, booking)).flatten() {
             return send(&there, wish);
         }
@@ -125,9 +128,10 @@ impl Front {
     }
 
     /// What the players of a room that closes under them are told.
-    pub(super) fn farewell(&mut self) -> Ending {
-        let there = self.others.least_loaded();
-        there.map_or(Ending::Closing, |there| moved(&there.address, String::new()))
+    pub(super) fn farewell(&mut self, players: u32) -> Ending {
+        let Some(there) = self.others.least_loaded() else { return Ending::Closing };
+        there.players += players;
+        moved(&there.address, "")
     }
 
     /// The rooms of every server, those with space first.
@@ -179,9 +183,9 @@ fn room_entry(place: &Place, seats: String) -> RoomEntry {
 }
 
 fn send(address: &str, wish: &str) -> Verdict {
-    Verdict::Away(moved(address, format!("{SENT}{wish}")))
+    Verdict::Away(moved(address, wish))
 }
 
-fn moved(address: &str, room: String) -> Ending {
-    Ending::Moved { address: address.to_owned(), room }
+fn moved(address: &str, wish: &str) -> Ending {
+    Ending::Moved { address: address.to_owned(), room: format!("{SENT}{wish}") }
 }

@@ -78,8 +78,8 @@ impl Front {
             Phase::Draining { .. } => is_deserted || !place.roster.started,
             Phase::Stopping { .. } => true,
         };
-        if is_over {
-            let ending = self.farewell();
+        if is_over && !place.is_closing {
+            let ending = self.farewell(place.roster.keys.len() as u32);
             self.floor.places.get_mut(code).into_iter().for_each(|place| place.close(&ending));
         }
     }

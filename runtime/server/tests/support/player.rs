@@ -43,12 +43,8 @@ impl Device {
 
     /// An empty `room` is quick-join.
     pub fn join(&self, server: SocketAddr, room: &str) -> Player {
-        self.go_to(Place::Room(vec![server], room.into()))
-    }
-
-    pub fn go_to(&self, place: Place) -> Player {
         let config = Config {
-            start: Start::Join(place),
+            start: Start::Join(Place::Room(vec![server], room.into())),
             headless: true,
             download: true,
             name: Some(self.name.clone()),
@@ -57,11 +53,15 @@ impl Device {
             state_every: Some(6),
             ..Config::default()
         };
-        let (report, events) = channel();
-        let report = move |event| drop(report.send(serde_json::to_value(event).unwrap()));
-        let app = App::start(config, report).unwrap();
+        let (app, events) = start(config);
         Player { app, name: self.name.clone(), events, _device: None }
     }
+}
+
+pub fn start(config: Config) -> (App, Receiver<Value>) {
+    let (report, events) = channel();
+    let report = move |event| drop(report.send(serde_json::to_value(event).unwrap()));
+    (App::start(config, report).unwrap(), events)
 }
 
 /// From a new device.
