@@ -12,6 +12,8 @@ use crate::{File, Files, Problem, listing::Budget};
 
 const FORMAT_ENTRY: &str = "kumpu-format";
 const FORMAT: &str = "1";
+/// Deflating these would take most of the time, and save nothing.
+const COMPRESSED: [&str; 7] = ["png", "jpg", "jpeg", "gif", "ogg", "flac", "mp3"];
 
 pub(crate) fn write(files: &Files) -> ZipResult<Vec<u8>> {
     // Nothing of the machine or the moment goes in.
@@ -24,7 +26,9 @@ pub(crate) fn write(files: &Files) -> ZipResult<Vec<u8>> {
     zip.start_file(FORMAT_ENTRY, options)?;
     zip.write_all(FORMAT.as_bytes())?;
     for (path, file) in files {
-        zip.start_file(path, options)?;
+        let extension = path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+        let stored = options.compression_method(CompressionMethod::Stored);
+        zip.start_file(path, if COMPRESSED.contains(&&*extension) { stored } else { options })?;
         zip.write_all(&file.bytes)?;
     }
     Ok(zip.finish()?.into_inner())
@@ -67,7 +71,7 @@ pub(crate) fn read(name: &str, reader: impl Read + Seek) -> Result<Files, Proble
 
 /// Reads to the end, where zip verifies the checksum, but never far past the size declared.
 fn inflate(entry: impl Read, limit: u64) -> ZipResult<Vec<u8>> {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(limit as usize);
     if entry.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
         return Err(ZipError::InvalidArchive("an entry is larger than it says".into()));
     }

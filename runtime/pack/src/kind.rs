@@ -26,7 +26,8 @@ impl Kind {
         match self {
             Self::Binary => File::new(bytes),
             Self::Fyrox if !text.starts_with(FYROX_TEXT) => File::new(bytes),
-            _ => File::new(with_line_feeds(text)),
+            _ if text.contains(&b'\r') => File::new(with_line_feeds(text)),
+            _ => File::new(text),
         }
     }
 }
@@ -47,11 +48,10 @@ pub(crate) fn scene_of_level(path: &str) -> Option<&str> {
 
 pub(crate) fn source_text<'a>(path: &str, file: &'a File) -> Result<&'a str, Problem> {
     // UTF-16 with no byte-order mark is often valid UTF-8 too, but full of zeros.
-    let zero = file.bytes.iter().position(|&byte| byte == 0);
-    let offset = match (str::from_utf8(&file.bytes), zero) {
-        (Ok(text), None) => return Ok(text),
-        (Ok(_), Some(offset)) => offset,
-        (Err(error), _) => error.valid_up_to(),
+    let offset = match str::from_utf8(&file.bytes).map(|text| (text, text.find('\0'))) {
+        Ok((text, None)) => return Ok(text),
+        Ok((_, Some(offset))) => offset,
+        Err(error) => error.valid_up_to(),
     };
     let message = "this is not UTF-8 text. Save the file with the encoding UTF-8.";
     Err(Problem::new(path, message).at_offset(&file.bytes, offset))

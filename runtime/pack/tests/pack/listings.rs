@@ -1,4 +1,7 @@
-use kumpu_pack::{Entry, File, Hash, Listing, MAX_FILE_BYTES, MAX_FILES, Version};
+use kumpu_pack::{
+    Entry, File, Hash, Listing, MAX_FILE_BYTES, MAX_FILES, MAX_GAME_BYTES, MAX_PATH_BYTES,
+    MAX_SCRIPT_BYTES, Version,
+};
 
 use crate::{assert_refused, version};
 
@@ -65,8 +68,25 @@ fn names_must_differ_by_more_than_case() {
 #[test]
 fn a_listing_past_a_limit_is_refused_with_that_limit() {
     let many = |count: usize, size| listing((0..count).map(|n| format!("assets/{n:05}.png")), size);
-    assert_eq!(many(MAX_FILES, 1).check(), Ok(()));
-    assert_refused(many(MAX_FILES + 1, 1).check(), "assets/", "4096 files");
-    assert_refused(many(9, MAX_FILE_BYTES).check(), "assets/", "512 MiB");
+    let one = |path: &str, size| listing([path], size);
+    let long = |length: u64| one(&format!("assets/{}.png", "a".repeat(length as usize - 11)), 1);
+    let spread = |size: u64| {
+        let mut all = many(100, size / 100);
+        all.entries[0].size += size % 100;
+        all
+    };
+    let limits: [(u64, &str, &dyn Fn(u64) -> Listing); 6] = [
+        (MAX_FILES as u64, "4096 files", &|count| many(count as usize, 1)),
+        (MAX_GAME_BYTES, "512 MiB", &spread),
+        (MAX_FILE_BYTES, "limit for its kind", &|size| one("assets/a.png", size)),
+        (MAX_SCRIPT_BYTES, "limit for its kind", &|size| one("scripts/a.lua", size)),
+        (64 << 10, "limit for its kind", &|size| one("game.toml", size)),
+        (MAX_PATH_BYTES as u64, "longer than 200", &long),
+    ];
+    for (limit, words, listing) in limits {
+        assert_eq!(listing(limit).check(), Ok(()));
+        assert_refused(listing(limit + 1).check(), "", words);
+        assert_refused(listing(10 * limit).check(), "", words);
+    }
     assert_refused(many(2, u64::MAX).check(), "assets/", "limit");
 }

@@ -93,3 +93,12 @@ fn only_a_near_name_is_suggested() {
     assert_eq!(suggest("SCORE", ["score"]), " Did you mean 'score'?");
     assert_eq!(suggest("health", ["ball", "score"]), "");
 }
+
+#[test]
+fn a_manifest_that_nests_as_deep_as_its_size_allows_is_refused() {
+    for opening in ["[", "{a=", "{a.", "[{a="] {
+        let text = format!("name = {}", opening.repeat(65_000 / opening.len()));
+        assert_refused(manifest(&text), "game.toml:1: ", "A line should look like");
+    }
+    assert_refused(manifest(&format!("{}a = 1", "a.".repeat(30_000))), "game.toml:1: ", "");
+}
