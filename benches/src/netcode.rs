@@ -123,8 +123,9 @@ pub fn prediction() -> Result<()> {
             table.guests[0].guest.input(Input::default());
             table.run(FRAME * 601 + FRAME / 7);
         }
-        }
-    figure("Input to screen, at 0 to 500 ms round trip, worst of 40", worst.into(), "frame").at_most(1.0);
+    }
+    figure("Input to screen, at 0 to 500 ms round trip, worst of 40", worst.into(), "frame")
+        .at_most(1.0);
 
     let mut table = running(&crowd, Driver::Person, &[link(200, 0.0)], 0, 3)?;
     let (mut frames, mut busy) = (Vec::new(), table.guests[0].busy);

@@ -118,7 +118,11 @@ pub fn time() -> Result<()> {
     );
     let [p50, p99] = [50, 99].map(|percent| percentile(&mut times, percent));
     let [peer] = replay_to_peer("replicon", &film, ["snapshot_ms"])?;
-    figure("Replication time: crowd to 32 guests, p50", p50, "ms").beats("bevy_replicon", peer, 2.0);
+    figure("Replication time: crowd to 32 guests, p50", p50, "ms").beats(
+        "bevy_replicon",
+        peer,
+        2.0,
+    );
     figure("Replication time: crowd to 32 guests, p99", p99, "ms").show();
     ensure_sound(&table)
 }

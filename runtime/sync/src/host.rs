@@ -9,6 +9,7 @@ mod door;
 mod events;
 mod feed;
 pub(crate) mod files;
+mod flights;
 mod guests;
 mod heir;
 mod inherit;

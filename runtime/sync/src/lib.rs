@@ -3,6 +3,7 @@
 //! Both take `(now, datagram)` and give back datagrams and notices. This crate owns no socket,
 //! thread or clock, so [`table`] can run a whole match on a seeded bad network.
 
+mod backlog;
 mod blend;
 mod chat;
 mod device;

@@ -3,6 +3,7 @@
 mod bits;
 mod header;
 mod input;
+mod key;
 mod lease;
 mod message;
 mod motion;
@@ -15,6 +16,7 @@ mod value;
 pub use bits::{Malformed, Reader, Writer};
 pub(crate) use header::{Head, Header};
 pub(crate) use input::{Entry, MAX_SEATS, Report, Stamp};
+pub(crate) use key::{Key, merge};
 pub(crate) use message::{
     Change, Chunk, Hello, MAX_NEWS, MAX_TO_GUEST, MAX_TO_HOST, News, Packed, Release, Seated,
     ToGuest, ToHost, WireEvent, at_most,
@@ -22,7 +24,7 @@ pub(crate) use message::{
 pub(crate) use motion::fall;
 pub(crate) use received::{Derived, Point, Received, Samples};
 pub(crate) use sample::{Cold, Flags, MatchInfo, Placement, Sample};
-pub(crate) use snapshot::{Ages, Delta, Key, Memo, Objects, Update};
+pub(crate) use snapshot::{Ages, Delta, Memo, Objects, Update};
 pub(crate) use succession::{Heirdom, Holder, Parting, Reign, Roll, Successor, Will, is_light};
 pub use value::{read_value, write_value};
 

@@ -32,7 +32,7 @@ impl Replica {
     /// Carries every object over to a new version by name, until the host says how it stands.
     pub fn switch(&mut self, old: &Sim, sim: &Sim) {
         let (was, is) = (old.schema(), sim.schema());
-        for (_, object) in self.objects.values_mut() {
+        for (.., object) in &mut self.objects {
             object.made_from = None;
             object.typed = object.typed.take().and_then(|typed| match typed {
                 Typed::Match(info, fields) => {
@@ -60,7 +60,7 @@ impl Replica {
     /// The match at `tick` less its entities, which [`Replica::entities`] then gives.
     pub fn state(&mut self, sim: &Sim, epoch: Epoch, tick: Tick) -> State {
         let mut state = State::new(sim.schema());
-        for (&key, (track, object)) in self.objects.iter_mut().filter(|(_, it)| !it.0.is_empty()) {
+        for (key, track, object) in self.objects.iter_mut().filter(|(_, it, _)| !it.is_empty()) {
             if let Some(point) = track.newest_of(epoch)
                 && !object
                     .made_from
@@ -72,7 +72,7 @@ impl Replica {
                 let unchanged =
                     before.filter(|(_, cold)| Rc::ptr_eq(&cold.blob, &point.sample.cold.blob));
                 object.typed =
-                    interpret(sim, key, &point.sample.cold, unchanged.map(|(typed, _)| typed));
+                    interpret(sim, *key, &point.sample.cold, unchanged.map(|(typed, _)| typed));
             }
             match &object.typed {
                 Some(Typed::Match(info, fields)) => {
@@ -91,14 +91,14 @@ impl Replica {
 
     /// By id.
     pub fn entities(&self) -> impl Iterator<Item = (&Entity, &Track)> {
-        self.objects.values().filter_map(|(track, object)| match &object.typed {
+        self.objects.iter().filter_map(|(_, track, object)| match &object.typed {
             Some(Typed::Entity(entity)) if !track.is_empty() => Some((entity, track)),
             _ => None,
         })
     }
 
     pub fn track(&self, id: EntityId) -> Option<&Track> {
-        self.objects.get(&Key::Entity(id)).map(|(track, _)| track).filter(|track| !track.is_empty())
+        self.get(Key::Entity(id)).filter(|track| !track.is_empty())
     }
 
     /// The whole match as last sent.

@@ -19,7 +19,7 @@ pub struct Budget {
     used: f32,
     best: [Duration; 2],
     period_ends: Duration,
-    round_trip: Duration,
+    pub round_trip: Duration,
     loss: f32,
     /// A cut takes a round trip to show, so there is none before this.
     next_cut: Duration,

@@ -1,21 +1,19 @@
 //! One guest's snapshots. An object is sent until the guest has acknowledged how it stands.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use kumpu_net::{MAX_UNRELIABLE, OVERHEAD};
 use kumpu_sim::Tick;
 
-use super::audience::Audience;
+use super::audience::{Audience, Role};
 use super::budget::Budget;
+use super::flights::{Ack, Flights, Run};
 use super::knowledge::{Due, Knowledge, Survey};
 use super::known::{Known, Own};
 use super::nearby::Nearby;
 use super::share::Share;
 use crate::wire::{Ages, Header, Key, Memo, Objects, Stamp, Writer};
-
-/// Datagrams that are remembered until they are acknowledged.
-const MAX_IN_FLIGHT: usize = 512;
 
 /// Bytes past which even fields and predicted bodies wait for the next snapshot.
 const MAX_ESSENTIAL: usize = 16_000;
@@ -27,7 +25,10 @@ const PATIENCE: u32 = 45;
 #[derive(Default)]
 pub struct Feed {
     knowledge: Knowledge,
-    in_flight: VecDeque<Flight>,
+    flights: Flights,
+    /// The last acknowledgement, and when it came if it has not been taken in yet. That waits for
+    /// the next snapshot, which reads the same records.
+    ack: (Ack, Option<Duration>),
     large: BTreeMap<Key, (Tick, Own)>,
     sequence: u16,
     lag: Option<Stamp>,
@@ -37,21 +38,6 @@ pub struct Feed {
     budget: Budget,
     /// How many objects there was room for, if some had to wait.
     capacity: Option<usize>,
-}
-
-struct Flight {
-    sequence: u16,
-    sent_at: Duration,
-    tick: Tick,
-    objects: Vec<Aboard>,
-}
-
-/// Objects that stood next to each other among the known. Any that has come between them since is
-/// newer than the flight, and takes no notice of it.
-struct Aboard {
-    first: Key,
-    last: Key,
-    own: Own,
 }
 
 /// A datagram ends once it has this many bytes, unless it has fewer objects than this.
@@ -75,6 +61,7 @@ pub struct Memos {
     columns: [Vec<Memo>; 16],
     /// Room for one guest's objects, kept for the next.
     survey: Survey,
+    runs: Vec<Run>,
 }
 
 impl Memos {
@@ -101,22 +88,23 @@ impl Feed {
 
     pub fn acknowledge(&mut self, now: Duration, newest: u16, received: u64) {
         self.unanswered = 0;
-        self.in_flight.retain_mut(|flight| match newest.wrapping_sub(flight.sequence) {
-            age @ ..64 if received >> age & 1 == 1 => {
-                self.budget.arrived(now, now.saturating_sub(flight.sent_at));
-                for Aboard { first, last, own } in &flight.objects {
-                    self.knowledge
-                        .between(*first, *last)
-                        .for_each(|known| known.acknowledge(flight.tick, own));
-                }
-                false
-            }
-            64..0x8000 => {
-                self.budget.lost();
-                false
-            }
-            _ => true,
-        });
+        let ack = Ack { newest, received };
+        if ack != self.ack.0 {
+            self.take_in_ack();
+            self.ack = (ack, Some(now));
+        }
+    }
+
+    fn take_in_ack(&mut self) {
+        if let Some(at) = self.ack.1.take() {
+            self.flights.land(at, self.ack.0, &mut self.knowledge, &mut self.budget);
+        }
+    }
+
+    /// Reads what the next snapshot starts with, and gives a number that depends on it.
+    pub fn warm(&self) -> u64 {
+        let known = self.knowledge.objects.iter().take(128);
+        known.fold(self.flights.warm(), |all, known| all ^ known.warm())
     }
 
     pub fn got_large(&mut self, key: Key, tick: Tick) {
@@ -130,20 +118,16 @@ impl Feed {
     }
 
     /// `header` is that of the first datagram, with as much filled in as the caller knows.
-    pub fn snapshot(
-        &mut self,
-        round: &mut Round,
-        audience: &Audience,
-        rtt: Duration,
-        mut header: Header,
-    ) -> Sent {
+    pub fn snapshot(&mut self, round: &mut Round, audience: &Audience, mut header: Header) -> Sent {
+        self.take_in_ack();
         self.knowledge.follow(round.share, round.nearby, audience, &mut round.memos.survey);
         self.unanswered += 1;
         if self.unanswered > PATIENCE && !self.unanswered.is_multiple_of(8) {
             return Sent::default();
         }
         let first_tick = *self.first_tick.get_or_insert(header.tick);
-        let (look_ahead, survey) = (LOOK_AHEAD + rtt.as_secs_f32(), &mut round.memos.survey);
+        let look_ahead = LOOK_AHEAD + self.budget.round_trip.as_secs_f32();
+        let survey = &mut round.memos.survey;
         let essential = self.knowledge.survey(round.share, audience, look_ahead, survey);
         let mut order = std::mem::take(&mut survey.due);
         let waiting = order.len();
@@ -180,7 +164,7 @@ impl Feed {
                 .filter(|head| !head.whole && done == waiting && self.large.is_empty())
             {
                 head.whole = true;
-                self.in_flight.pop_back();
+                self.flights.take_back();
                 datagram = self.fill(round, &header, &order, room, &mut sent.large).0;
             }
             header.head = None;
@@ -201,8 +185,9 @@ impl Feed {
         let known = &mut self.knowledge.objects;
         for &(at, _) in due.iter() {
             let known = &mut known[at];
-            let distance =
-                known.place().map_or(0.0, |place| audience.distance(&share.items[place].facts));
+            let facts = known.place().map(|place| &share.items[place].facts);
+            let body = facts.filter(|facts| facts.role != Role::Fields);
+            let distance = body.map_or(0.0, |facts| audience.distance(facts));
             known.urgency += (1.0 + distance / 10.0).recip();
         }
         // The most urgent go first, and then as many again in case there is more room. Each of
@@ -234,7 +219,8 @@ impl Feed {
             (out, Objects::new(header.tick, header.fall))
         };
         let ((mut out, mut objects), tick) = (begin(header), header.tick);
-        let (mut aboard, mut count, mut next) = (Vec::<Aboard>::new(), 0, usize::MAX);
+        let (mut aboard, mut count, mut next) =
+            (std::mem::take(&mut round.memos.runs), 0, usize::MAX);
         for (at, own) in order.iter().map(|(at, own)| (*at, own.as_ref())) {
             if room.bytes < MAX_UNRELIABLE && count >= room.at_least && out.size() >= room.bytes {
                 break;
@@ -250,7 +236,7 @@ impl Feed {
             if objects.write(&mut out, MAX_UNRELIABLE, (key, ages), memo, delta) {
                 match aboard.last_mut() {
                     Some(run) if at == next && own.is_none() && run.own.is_none() => run.last = key,
-                    _ => aboard.push(Aboard { first: key, last: key, own: own.cloned() }),
+                    _ => aboard.push(Run { first: key, last: key, own: own.cloned() }),
                 }
                 next = at + 1;
             } else {
@@ -270,13 +256,8 @@ impl Feed {
             count += 1;
         }
         Objects::end(&mut out);
-        self.in_flight.drain(..(self.in_flight.len() + 1).saturating_sub(MAX_IN_FLIGHT));
-        self.in_flight.push_back(Flight {
-            sequence: header.sequence,
-            sent_at: round.now,
-            tick,
-            objects: aboard,
-        });
+        self.flights.add(round.now, header.sequence, tick, &mut aboard);
+        round.memos.runs = aboard;
         (out.finish(), count)
     }
 }

@@ -7,12 +7,13 @@ use super::audience::{Audience, Role};
 use super::known::{Known, Own};
 use super::nearby::Nearby;
 use super::share::{NOWHERE, Share};
-use crate::wire::Key;
+use crate::wire::{Key, merge};
 
 /// Bodies of others that a guest predicts at once.
 const MAX_PREDICTED: usize = 32;
-/// Changes to fields that go ahead of the bodies. In a large room the rest take turns with those.
-const MAX_FIELDS: usize = 128;
+/// In a room with more players than this, their fields take turns with the bodies. They could
+/// otherwise fill every snapshot.
+const MAX_URGENT_PLAYERS: usize = 64;
 
 #[derive(Default)]
 pub struct Knowledge {
@@ -65,14 +66,14 @@ impl Knowledge {
             }
         }
         for &(key, place) in news.stirred.iter().filter(|_| saw_all.is_some()) {
-            if self.find(key).is_err() {
+            if self.objects.binary_search_by_key(&key, |known| known.key).is_err() {
                 room.newcomers.push(match place {
                     NOWHERE => Known::new(key, place, tick),
                     _ => Known::as_of(key, place, news.since),
                 });
             }
         }
-        self.admit(&mut room.newcomers);
+        merge(&mut self.objects, &mut room.newcomers, |known| known.key);
         let sees_the_same = audience.sees_all() && saw_all == Some(true);
         if sees_the_same && news.arrived.is_empty() {
             return;
@@ -105,26 +106,8 @@ impl Knowledge {
                 .filter(|(item, _)| saw_all.is_none() || !item.is_standing)
                 .for_each(|(_, place)| offer(place)),
         }
-        self.admit(&mut room.newcomers);
-    }
-
-    fn find(&self, key: Key) -> Result<usize, usize> {
-        self.objects.binary_search_by_key(&key, |known| known.key)
-    }
-
-    /// One that is back before the guest has heard that it left takes the place of that word.
-    fn admit(&mut self, newcomers: &mut Vec<Known>) {
-        if newcomers.len() > 8 {
-            self.objects.splice(..0, newcomers.drain(..));
-            self.objects.sort_by_key(|known| known.key);
-            self.objects.dedup_by_key(|known| known.key);
-        }
-        for known in newcomers.drain(..) {
-            match self.find(known.key) {
-                Ok(at) => self.objects[at] = known,
-                Err(at) => self.objects.insert(at, known),
-            }
-        }
+        // One that is back before the guest has heard that it left takes the place of that word.
+        merge(&mut self.objects, &mut room.newcomers, |known| known.key);
     }
 
     /// Fills `room.due`, and says how many come first: what prediction needs, fields, and what is
@@ -137,6 +120,7 @@ impl Knowledge {
         room: &mut Survey,
     ) -> usize {
         let (Survey { due, own, fields, .. }, mut neighbours) = (room, 0);
+        let is_small = audience.state.players.len() <= MAX_URGENT_PLAYERS;
         due.clear();
         for (at, known) in self.objects.iter_mut().enumerate() {
             let Some(item) = known.place().map(|place| &share.items[place]) else {
@@ -172,7 +156,9 @@ impl Knowledge {
             }
             match item.facts.role {
                 _ if is_predicted || is_own => own.push((at, sample.cloned())),
-                Role::Fields if fields.len() < MAX_FIELDS => fields.push((at, sample.cloned())),
+                Role::Fields if is_small || item.key == Key::Match => {
+                    fields.push((at, sample.cloned()))
+                }
                 _ => due.push((at, sample.cloned())),
             }
         }

@@ -72,6 +72,10 @@ impl Known {
         (self.place != NOWHERE).then_some(self.place as usize)
     }
 
+    pub fn warm(&self) -> u64 {
+        self.acknowledged.0 ^ self.special.as_ref().map_or(0, |special| special.since.0)
+    }
+
     #[inline]
     pub fn acknowledge(&mut self, tick: Tick, own: &Own) {
         if tick <= self.acknowledged || tick < self.entered {

@@ -1,11 +1,13 @@
 //! The samples that a guest has been sent, which later ones are coded against.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::rc::Rc;
 
 use kumpu_sim::{Tick, limits};
 
 use super::lease::Account;
-use super::{Epoch, Header, Key, Malformed, Objects, Placement, Reader, Sample, Update};
+use super::{Epoch, Header, Key, Malformed, Objects, Placement, Reader, Sample, Update, merge};
 
 /// A datagram that is this many ticks older than the newest is dropped. So what is gone need be
 /// remembered only that long, to keep a late datagram from bringing it back.
@@ -19,6 +21,9 @@ const SPARE: usize = 4;
 const MAX_SAMPLES: usize = 1_024;
 const MAX_ALL_SAMPLES: usize = 32 * limits::ENTITIES;
 
+/// The most objects that are read ahead.
+const WARM: usize = 256;
+
 /// What is worked out once from each sample's placement, and kept with it.
 pub trait Derived {
     fn of(placement: &Placement) -> Self;
@@ -31,7 +36,8 @@ impl Derived for () {
 /// Each object's samples, and a `T` for the owner to keep beside them.
 #[derive(Default)]
 pub struct Received<M, T> {
-    pub objects: BTreeMap<Key, (Samples<M>, T)>,
+    /// In the order of their keys.
+    pub objects: Vec<(Key, Samples<M>, T)>,
     count: usize,
     account: Account,
     newest: Tick,
@@ -65,12 +71,15 @@ impl<M: Derived + Default, T: Default> Received<M, T> {
         if !is_large && header.tick.0 + MAX_LATE < self.newest.0 {
             return Err(Malformed);
         }
+        self.warm();
         let mut objects = Objects::new(header.tick, header.fall);
         objects.account = Some(self.account.clone());
         let mut updates = Vec::with_capacity(payload.len().min(2_048) / 2);
+        let found = Cell::new(Ok(0));
         let samples = |key| {
-            let object = self.objects.get(&key);
-            move |tick| object?.0.as_of(tick)
+            found.set(self.find(key, found.get()));
+            let object = found.get().ok().map(|at| &self.objects[at].1);
+            move |tick| object?.as_of(tick)
         };
         while let Some(update) = objects.read(input, samples)? {
             updates.push(update);
@@ -79,9 +88,11 @@ impl<M: Derived + Default, T: Default> Received<M, T> {
             }
         }
         let keys = updates.iter().filter(|_| is_large).map(|update| update.key).collect();
+        self.make_room(&updates);
         let most = if self.count < MAX_ALL_SAMPLES { MAX_SAMPLES } else { KEPT };
         for Update { key, needs, sample } in updates {
-            let (samples, _) = self.objects.entry(key).or_default();
+            found.set(self.find(key, found.get()));
+            let samples = &mut self.objects[found.get().expect("room was made for it")].1;
             self.count -= samples.points.len();
             match sample {
                 Some(sample) => samples.add(&header, sample, needs, most),
@@ -93,9 +104,41 @@ impl<M: Derived + Default, T: Default> Received<M, T> {
         if self.newest.0 > self.swept_at.0 + MAX_LATE / 4 {
             self.swept_at = self.newest;
             let is_recent = |tick: Tick| tick.0 + MAX_LATE >= self.swept_at.0;
-            self.objects.retain(|_, (it, _)| !it.is_empty() || it.floor.is_some_and(is_recent));
+            self.objects.retain(|(_, it, _)| !it.is_empty() || it.floor.is_some_and(is_recent));
         }
         Ok((header, keys))
+    }
+
+    pub fn get(&self, key: Key) -> Option<&Samples<M>> {
+        self.find(key, Ok(usize::MAX)).ok().map(|at| &self.objects[at].1)
+    }
+
+    /// As a binary search does. Objects mostly come in order, so it first looks just past the `last`.
+    fn find(&self, key: Key, last: Result<usize, usize>) -> Result<usize, usize> {
+        let (Ok(last) | Err(last)) = last;
+        let mut next = self.objects.get(last..).unwrap_or_default().iter().take(8);
+        let near = next.position(|object| object.0 == key).map(|steps| Ok(last + steps));
+        near.unwrap_or_else(|| self.objects.binary_search_by_key(&key, |object| object.0))
+    }
+
+    fn make_room(&mut self, updates: &[Update]) {
+        let unknown = updates.iter().filter(|it| it.needs.is_none() && self.get(it.key).is_none());
+        let mut new: Vec<_> =
+            unknown.map(|it| (it.key, Samples::default(), T::default())).collect();
+        merge(&mut self.objects, &mut new, |object| object.0);
+    }
+
+    /// Reads the samples that a datagram is likely to need. In a process of many guests they have
+    /// left the cache, and here their misses overlap, where in the decoder each would wait alone.
+    fn warm(&self) {
+        let entities = self.objects.iter().rev().take_while(|it| matches!(it.0, Key::Entity(_)));
+        let mut sum = 0;
+        for (_, Samples { points, .. }, _) in entities.take(WARM) {
+            let ends = points.iter().rev().take(3).chain(points.front()).chain(points.get(SPARE));
+            sum ^= ends.fold(0, |all, point| all ^ point.tick.0);
+            sum ^= points.back().map_or(0, |point| Rc::strong_count(&point.sample.cold)) as u64;
+        }
+        std::hint::black_box(sum);
     }
 }
 

@@ -4,11 +4,10 @@
 use std::rc::Rc;
 
 use kumpu_sim::{EntityId, PlayerId, Tick};
-use serde::{Deserialize, Serialize};
 
 use super::lease::Account;
 use super::motion::Course;
-use super::{Cold, Flags, Malformed, Reader, Sample, Writer, read_value, write_value};
+use super::{Cold, Flags, Key, Malformed, Reader, Sample, Writer, read_value, write_value};
 
 /// Bytes in a blob. The longest traits are under 2 KiB.
 const MAX_BLOB: usize = 4_096;
@@ -19,13 +18,6 @@ const MAX_GAP: u64 = 32;
 const FLAGS: u8 = 8;
 const BLOB: u8 = 16;
 const DATA: u8 = 32;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Key {
-    Match,
-    Player(PlayerId),
-    Entity(EntityId),
-}
 
 /// How many ticks old an object's baseline is, and how much older the sample before that is. 0 is
 /// none.
