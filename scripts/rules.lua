@@ -12,6 +12,7 @@ local BLAST_PUSH = 14 -- metres a second for a ball that is close, and half that
 local ZONE_RADIUS = 4 -- metres
 local TOP_SPEED = 16 -- metres a second that swiping can build up to
 local START_DISTANCE = 9 -- metres from the centre
+local PODIUM = 3 -- how many the table of wins shows
 
 -- Eighths of a turn by seat, so that any number of players start well apart.
 local START_PLACES = { 4, 0, 2, 6, 3, 7, 1, 5 }
@@ -24,6 +25,7 @@ local rules = {
     zone = kumpu.entity(),
     king = kumpu.player(),
     winner = kumpu.player(),
+    most_wins = kumpu.list({ name = "", value = 0 }), -- of all matches that this host has had
     -- Views and bots read these. Nothing writes them, so they follow an edit of the numbers above.
     target = TARGET,
     countdown = COUNTDOWN,
@@ -105,9 +107,16 @@ function rules.tick(game, dt)
   if math.floor(king.score) > before then game:emit("point", king) end
   if king.score >= TARGET then
     state.winner = king
+    king.saved:add("wins", 1)
+    game.saved:top("wins", PODIUM, "show_wins")
     begin(game, "results")
   end
 end
+
+-- Saved data answers a moment later, so that no tick waits for a disk.
+---@param game Game
+---@param rows { name: string, value: number }[]
+function rules.show_wins(game, rows) game.state.most_wins = rows end
 
 rules.rpc.blast = {
   rate = 5,

@@ -135,7 +135,24 @@ local function ranking(game)
   return ui.column({ gap = 2, bars })
 end
 
----The winner, the scores, Play again and Exit.
+---Who has won the most matches. Its room is kept while it is empty, so that the buttons hold still.
+---@param game ViewGame
+---@return Widget
+local function most_wins(game)
+  local row = { height = 44, gap = 8, theme = { size = 22, color = INK, shadow = false, gap = 4 } }
+  for place, entry in ipairs(game.state.most_wins) do
+    row[place] = ui.row({
+      padding = 6,
+      background = place == 1 and "#ffe27a" or "#efe4c8",
+      ui.image({ "assets/icons/crown.svg", size = 32 }),
+      ui.text({ entry.value .. " " .. entry.name, wrap = false }),
+      ui.stack({ width = 4 }),
+    })
+  end
+  return ui.row(row)
+end
+
+---The winner, the scores, the table of wins, Play again and Exit.
 ---@param game ViewGame
 ---@return Child
 function screens.results(game)
@@ -164,11 +181,13 @@ function screens.results(game)
     confetti(game),
     ui.column({
       modal = true,
-      padding = 24,
-      gap = 20,
+      padding = 20,
+      gap = 12,
+      margin = 8,
       radius = 40,
       background = PAPER,
       side_by_side({ winner and champion(game, winner), ranking(game) }),
+      most_wins(game),
       buttons,
     }),
   }

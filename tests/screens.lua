@@ -55,6 +55,15 @@ test.case("the results name the winner, and a guest can ask to play again", func
   test.near(match.host:game().me.ball.position.z, -9)
 end)
 
+test.case("the results show a table of wins that outlasts the match", function(match)
+  local guest, name = finish(match), match.host:game().me.name
+  assert(guest:shows("1 " .. name))
+  guest:press("Play again")
+  match:run_until(function() return guest:shows("Go!") end)
+  match.host:swipe(0, -200)
+  match:run_until(function() return guest:shows("2 " .. name) end, 30)
+end)
+
 test.case("a guest who presses Exit leaves, and the host can play again", function(match)
   finish(match):press("Exit")
   match:run_until(function() return #match.host:game().players == 1 end)

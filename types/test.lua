@@ -6,7 +6,7 @@
 ---@class kumpu.test
 local test = {}
 
----Declares a case. Its match is in the lobby, with the host seated.
+---Declares a case. Its match is in the lobby, with the host seated and no saved data.
 ---@param name string
 ---@param run fun(match: TestMatch)
 function test.case(name, run) end
@@ -145,6 +145,18 @@ function Seat:swipe(x, y) end
 ---@param name string
 ---@return any[][]
 function Seat:events(name) end
+
+---Says a phrase, the name of an icon, or free text if the game allows it. It works in the lobby too.
+---@param text string
+function Seat:say(text) end
+
+---The chat that has reached the seat, oldest first.
+---@return { name: string, text: string }[]
+function Seat:chat() end
+
+---Has the host mute this seat, or with false lets it speak again.
+---@param on? boolean True.
+function Seat:mute(on) end
 
 ---Quits the match, and runs until the host knows.
 function Seat:leave() end

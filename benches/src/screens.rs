@@ -1,9 +1,10 @@
-//! What a player's screen costs: widgets, whole frames against stock Fyrox, and a menu at rest.
+//! What a player's screen costs: widgets, and whole frames against stock Fyrox.
 
 mod stock;
 mod window;
 
 use std::process::Command;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 use fyrox::gui::draw::DrawingContext;
 use kumpu_frame::{Frame, Input};
 use kumpu_pack::Version;
+use kumpu_sim::{Shared, Sight, State};
 use kumpu_stage::{Lobby, Play, Screen, Status, Step};
 use kumpu_sync::table::Table;
 use kumpu_sync::{Driver, Peer};
@@ -29,6 +31,7 @@ struct Player {
     table: Table,
     screen: Screen,
     status: Status,
+    shown: Option<Shared>,
 }
 
 impl Player {
@@ -37,7 +40,7 @@ impl Player {
         let table = running(version, Driver::Person, &[], bots, warm_up)?;
         let lobby = Some(Lobby::default());
         let status = Status { step: Step::Playing, lobby, ..Status::default() };
-        Ok(Self { table, screen: Screen::new(&Default::default()), status })
+        Ok(Self { table, screen: Screen::new(&Default::default()), status, shown: None })
     }
 
     /// The next frame, and the time from the input to it. The match's own tick is not counted.
@@ -47,7 +50,11 @@ impl Player {
         self.screen.input(now, input);
         let (sight, events) = (host.sight(now).context("the match is over")?, host.take_events());
         let (version, schema) = host.game().context("there is no game")?;
-        let play = Play { version, schema, sight: &sight, events: &events };
+        // The program hands a copy to the thread of its screen.
+        let seen = sight.state.borrow();
+        let state = self.shown.get_or_insert_with(|| Rc::new(State::new(schema).into())).clone();
+        state.borrow_mut().follow(&seen, seen.entities.as_slice().to_vec());
+        let play = Play { version, schema, sight: &Sight { state, me: sight.me }, events: &events };
         let frame = self.screen.draw(now, &self.status, Some(play));
         let time = thread_time() - began;
         let output = self.screen.take_output();

@@ -72,7 +72,7 @@ return function(game)
     scores(game),
     ui.row({
       anchor = "top-left",
-      x = 76,
+      x = 140,
       gap = 2,
       hearts(me, 48),
       game.time < me.triple_until and ui.image({ "assets/star.svg", size = 48 }),

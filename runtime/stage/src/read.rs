@@ -1,12 +1,13 @@
-//! Reads Lua values, and says what was expected and what came when they are wrong.
+//! What a view and the shell read from Lua beyond the types that rules take: ranges, files, keys and
+//! the properties of widgets. The types, and the words for what came, are those of `kumpu_sim::Arg`.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use kumpu_frame::{BUTTONS, Color, Quat, Vec3};
 use kumpu_pack::{Version, suggest};
-use kumpu_sim::EntityId;
-use mlua::{Function, Table, Value};
+use kumpu_sim::{Arg, came};
+use mlua::{Table, Value};
 
 /// The error is a sentence that still lacks its file and line.
 pub type Read<T> = Result<T, String>;
@@ -34,7 +35,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn expected<T>(self, what: &str) -> Read<T> {
-        Err(self.because(&format!("expected {what}, got {}", describe(self.value))))
+        Err(self.because(&format!("expected {what}, got {}", came(self.value))))
     }
 
     pub fn unknown<'k, T>(self, known: impl IntoIterator<Item = &'k str>) -> Read<T> {
@@ -51,8 +52,12 @@ impl<'a> Field<'a> {
         if self.value.is_nil() { Ok(None) } else { read(self).map(Some) }
     }
 
+    pub fn get<T: Arg>(self) -> Read<T> {
+        T::read(self.value).map_or_else(|| self.expected(&T::expected()), Ok)
+    }
+
     pub fn number(self) -> Read<f32> {
-        match as_number(self.value) {
+        match f32::read(self.value) {
             Some(number) if number.abs() <= LARGEST => Ok(number),
             Some(_) => self.expected("a number within a billion of zero"),
             None => self.expected("a number"),
@@ -60,7 +65,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn within(self, range: RangeInclusive<f32>) -> Read<f32> {
-        match as_number(self.value) {
+        match f32::read(self.value) {
             Some(number) if range.contains(&number) => Ok(number),
             _ => self.expected(&format!("a number from {} to {}", range.start(), range.end())),
         }
@@ -68,10 +73,6 @@ impl<'a> Field<'a> {
 
     pub fn index(self) -> Read<u32> {
         self.value.as_u32().map_or_else(|| self.expected("a whole number from 0 up"), Ok)
-    }
-
-    pub fn boolean(self) -> Read<bool> {
-        self.value.as_boolean().map_or_else(|| self.expected("true or false"), Ok)
     }
 
     pub fn vector(self) -> Read<Vec3> {
@@ -98,11 +99,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn color(self) -> Read<Color> {
-        // The parser's error would run a table's `__tostring`, and no script may run while we read.
-        if !self.value.is_string() && !self.value.is_vector() {
-            return self.expected("a colour");
-        }
-        kumpu_sim::parse_color(self.value).map(Color).map_err(|why| self.because(&why))
+        self.get().map(|kumpu_sim::Color(parts)| Color(parts))
     }
 
     /// Text or a number, of at most `limit` bytes. What is not UTF-8 is replaced.
@@ -118,14 +115,6 @@ impl<'a> Field<'a> {
 
     pub fn name(self) -> Read<Arc<str>> {
         self.text(256).map(Arc::from)
-    }
-
-    pub fn function(self) -> Read<Function> {
-        self.value.as_function().cloned().map_or_else(|| self.expected("a function"), Ok)
-    }
-
-    pub fn entity(self) -> Read<EntityId> {
-        as_entity(self.value).map_or_else(|| self.expected("an entity"), Ok)
     }
 
     pub fn table(self) -> Read<&'a Table> {
@@ -171,7 +160,7 @@ impl<'a> Field<'a> {
         entries(self.table()?, owner, |entry| match entry {
             Entry::Named(field) => visit(field),
             Entry::Item(_, value) => {
-                Err(format!("{owner}: expected only named values, got {}", describe(&value)))
+                Err(format!("{owner}: expected only named values, got {}", came(&value)))
             }
         })
     }
@@ -191,7 +180,7 @@ pub fn entries(table: &Table, owner: &str, mut visit: impl FnMut(Entry) -> Read<
                 let bytes = name.as_bytes();
                 visit(Entry::Named(Field::new(owner, &String::from_utf8_lossy(&bytes), &value)))
             }
-            _ => Err(format!("{owner}: expected a name as a key, got {}", describe(&key))),
+            _ => Err(format!("{owner}: expected a name as a key, got {}", came(&key))),
         };
         visited.map_err(mlua::Error::RuntimeError)
     });
@@ -210,19 +199,6 @@ pub fn vector(vector: Vec3) -> Value {
     Value::Vector(mlua::Vector::new(vector.x, vector.y, vector.z))
 }
 
-pub fn describe(value: &Value) -> String {
-    match value {
-        Value::Nil => "nil".into(),
-        Value::Boolean(value) => value.to_string(),
-        Value::Integer(number) => number.to_string(),
-        Value::Number(number) => format!("{number:?}"),
-        Value::String(text) => format!("{:?}", shorten(&text.to_string_lossy())),
-        Value::Vector(v) => format!("vec({}, {}, {})", v.x(), v.y(), v.z()),
-        _ if as_entity(value).is_some() => "an entity".into(),
-        other => format!("a {}", other.type_name()),
-    }
-}
-
 pub fn shorten(text: &str) -> String {
     cut(text, 60)
 }
@@ -231,17 +207,5 @@ pub fn cut(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text.into(),
-    }
-}
-
-fn as_entity(value: &Value) -> Option<EntityId> {
-    value.weak_lua()?.try_upgrade()?.convert(value).ok()
-}
-
-fn as_number(value: &Value) -> Option<f32> {
-    match value {
-        Value::Integer(number) => Some(*number as f32),
-        Value::Number(number) => Some(*number as f32),
-        _ => None,
     }
 }

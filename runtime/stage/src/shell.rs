@@ -175,7 +175,7 @@ impl Running {
         let vm = Vm::new(&files, options)?;
         let part = |(name, layer): (&str, u64)| {
             let path = path_of(name);
-            let ui = Field::new(&path, "return", &vm.run(&path)?).function();
+            let ui = Field::new(&path, "return", &vm.run(&path)?).get();
             Ok((ui.map_err(|message| Problem::new(&path, message))?, Panel::new(WidgetId(layer))))
         };
         let parts = PARTS.into_iter().zip(1..).map(part).collect::<Result<_, Problem>>()?;

@@ -40,11 +40,11 @@ impl Look {
             "color" => self.color = field.optional(Field::color)?,
             "rotation" => self.rotation = field.optional(Field::rotation)?,
             "scale" => self.scale = field.optional(Field::extent)?,
-            "visible" => self.visible = field.optional(Field::boolean)?,
+            "visible" => self.visible = field.optional(Field::get)?,
             "model" => self.model = field.optional(|field| field.file(files, MODELS))?,
             "animation" => self.animation = field.optional(Field::name)?,
             "animation_speed" => self.animation_speed = field.optional(Field::number)?,
-            "animation_loop" => self.animation_loop = field.optional(Field::boolean)?,
+            "animation_loop" => self.animation_loop = field.optional(Field::get)?,
             "label" => self.label = field.optional(Field::name)?,
             _ => return field.unknown(more.iter().copied().chain(KEYS)),
         }

@@ -74,10 +74,10 @@ impl Entries {
             match field.key {
                 "state" | "on" => _ = field.table()?,
                 "theme" => entries.theme = entries.theme.with(field, files)?,
-                "input" => entries.input = Some(field.function()?),
-                "update" => entries.update = Some(field.function()?),
-                "ui" => entries.ui = Some(field.function()?),
-                "chat" => entries.chat = Some(field.function()?),
+                "input" => entries.input = Some(field.get()?),
+                "update" => entries.update = Some(field.get()?),
+                "ui" => entries.ui = Some(field.get()?),
+                "chat" => entries.chat = Some(field.get()?),
                 _ => return field.unknown(KEYS),
             }
             Ok(())

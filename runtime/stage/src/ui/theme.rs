@@ -51,7 +51,7 @@ impl Theme {
                 "color" => theme.color = field.color()?,
                 "size" => theme.size = field.within(TEXT_SIZES)?,
                 "font" => theme.font = Some(field.file(files, FONTS)?),
-                "shadow" => theme.shadow = field.boolean()?,
+                "shadow" => theme.shadow = field.get::<bool>()?,
                 "accent" => theme.accent = field.color()?,
                 "on_accent" => theme.on_accent = field.color()?,
                 "track" => theme.track = field.color()?,

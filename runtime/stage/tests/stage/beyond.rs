@@ -1,7 +1,6 @@
 //! The screens for a lost host, a server's rooms and play through a relay.
 
-use std::time::Duration;
-
+use kumpu_frame::{Action, Event};
 use kumpu_stage::{Command, Knock, Online, Room, Step, Trouble, type_in};
 
 use crate::game::*;
@@ -26,6 +25,9 @@ fn addresses_are_set_in_the_settings_and_a_server_adds_rooms_to_the_menu() {
     window.set(|status| status.trouble = Some(Trouble::Other("That is no address.".into())));
     window.set(|status| status.trouble = None);
     assert_eq!(window.press("Save relay"), [Command::SetRelay("relay.example".into())]);
+    let mut events = type_in(&window.frame, "Relay", "other.example").unwrap().events;
+    events.push(Event::Widget { id: named(&window.frame, "Relay").id, action: Action::Press });
+    assert_eq!(window.step(events).commands, [Command::SetRelay("other.example".into())]);
     window.press("Back");
     assert!(window.can_press("Rooms"));
 }
@@ -84,7 +86,7 @@ fn a_host_goes_online_and_answers_each_guest() {
     window.set_lobby(|lobby| lobby.knocks = vec![knock(7, "Eero"), knock(8, "Ilo")]);
     assert_eq!(window.press("Let in Eero"), [Command::LetIn(7, true)]);
     assert_eq!(window.press("Turn away Ilo"), [Command::LetIn(8, false)]);
-    assert_eq!(window.press("Same Wi-Fi"), [Command::GoOnline(false)]);
+    assert_eq!(window.press("Nearby"), [Command::GoOnline(false)]);
 }
 
 #[test]
@@ -101,6 +103,8 @@ fn a_guest_who_has_lost_the_host_may_wait_leave_or_carry_on() {
         window.set(|status| status.reconnecting = true);
         assert!(window.shows("Reconnecting") && !window.can_press("Carry on here"));
         window.set(|status| status.can_carry_on = true);
+        assert!(!window.can_press("Leave"), "a finger may still be playing");
+        window.wait(2);
         assert_eq!(window.press("Carry on here"), [Command::CarryOn]);
         assert_eq!(window.press("Leave"), [Command::Leave]);
     }
@@ -113,8 +117,7 @@ fn a_new_host_is_announced_with_the_new_code_for_a_while() {
     assert!(!window.shows("boat"));
     window.set(|status| status.host_changes = 1);
     window.assert_shows(&["Eero is the host now", "boat"]);
-    window.running.as_mut().unwrap().now += Duration::from_secs(9);
-    window.step([]);
+    window.wait(9);
     assert!(!window.shows("boat"));
 
     window.set_lobby(|lobby| lobby.hosting = true);

@@ -43,8 +43,7 @@ fn a_line_is_shown_as_text_whatever_it_holds_and_fades_from_a_match() {
     let lines = ["<b>%s[color]", "assets/shell/door.svg", "heart", "\")os.exit(--\0\u{202e}"];
     lines.iter().for_each(|line| hear(&mut window, line, false));
     assert!(lines.iter().all(|line| texts(&window.frame).contains(&(*line).into())));
-    window.running.as_mut().unwrap().now += Duration::from_secs(7);
-    window.step([]);
+    window.wait(7);
     assert!(!window.shows("heart"));
     window.press("Chat");
     window.assert_shows(&lines);

@@ -61,7 +61,7 @@ fn a_wrong_call_is_explained() {
         ("print(game.controls.swype)", &["controls has no 'swype'", "'swipe'"]),
         ("game.controls:held('Space')", &["no key or button 'Space'", "'space'"]),
         ("game.controls.held('space')", &["controls:held", "colon"]),
-        ("game:visual(game.me)", &["entity: expected an entity", "a table"]),
+        ("game:visual(game.me)", &["entity: expected an entity", "a player"]),
         ("game:visual(game.me.ball).colour = 'red'", &["visual has no 'colour'", "'color'"]),
         ("game:visual(game.me.ball).model = 'assets/x.glb'", &["no file 'assets/x.glb'"]),
         ("game:visual(game.me.ball):roll(0)", &["radius: expected a number from", "0"]),
@@ -70,7 +70,7 @@ fn a_wrong_call_is_explained() {
         ("game:sound('assets/pop.wav', { loud = 1 })", &["no 'loud'", "volume"]),
         (
             "local v = game:visual(game.me.ball) v.color = setmetatable({}, { __tostring = function() return v.label end })",
-            &["expected a colour, got a table"],
+            &["expected a colour", "got a table"],
         ),
         ("game:music(3)", &[".wav or .ogg", "got 3"]),
         ("game:draw({ shape = 'ball' })", &["\"sphere\"", "got \"ball\""]),

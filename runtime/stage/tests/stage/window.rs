@@ -13,6 +13,8 @@ pub struct Window {
     pub status: Status,
     pub running: Option<Match>,
     pub size: Vec2,
+    /// Outside a match.
+    pub now: Duration,
     pub frame: Frame,
 }
 
@@ -41,8 +43,14 @@ impl Window {
             ..Status::default()
         };
         let screen = Screen::new(&Options::default());
-        let mut window =
-            Self { screen, status, running: None, size: WIDE, frame: Frame::default() };
+        let mut window = Self {
+            screen,
+            status,
+            running: None,
+            size: WIDE,
+            now: Duration::ZERO,
+            frame: Frame::default(),
+        };
         window.step([]);
         window
     }
@@ -78,9 +86,15 @@ impl Window {
             Some(running) => {
                 running.draw(|now, play| self.screen.draw(now, &self.status, Some(play)))
             }
-            None => self.screen.draw(Duration::ZERO, &self.status, None),
+            None => self.screen.draw(self.now, &self.status, None),
         };
         wishes
+    }
+
+    pub fn wait(&mut self, seconds: u64) {
+        *self.running.as_mut().map_or(&mut self.now, |it| &mut it.now) +=
+            Duration::from_secs(seconds);
+        self.step([]);
     }
 
     /// Changes the status, and draws it.

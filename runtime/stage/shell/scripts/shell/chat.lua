@@ -82,6 +82,7 @@ local function typing(shell)
   return ui.row({
     width = "fill",
     ui.entry({
+      id = "Message",
       value = draft,
       hint = "Write here",
       max = shell.chat_length,
@@ -117,22 +118,22 @@ local function presets(shell, rules, width)
   local icons, side = { columns = 4, gap = 10 }, parts.share(4, width - 16, 10, 140)
   for index, name in ipairs(rules.icons) do
     icons[index] = ui.button({
-      parts.icon(name, math.min(side - 12, 64)),
+      parts.icon(name, math.min(side - 12, 58)),
       id = index .. " " .. name,
       width = side,
-      height = 84,
+      height = 76,
       padding = 0,
       background = parts.PAPER,
       press = say(name),
     })
   end
-  local phrases = { columns = width > 400 and 2 or 1, gap = 10, width = "fill" }
+  local phrases = { columns = 2, gap = 10, width = "fill" }
   for index, phrase in ipairs(rules.phrases) do
     phrases[index] = ui.button({
       phrase,
       width = "fill",
-      height = 68,
-      size = #phrase > 16 and 20 or 26,
+      height = 60,
+      size = #phrase > 12 and 19 or 25,
       padding = 6,
       press = say(phrase),
     })

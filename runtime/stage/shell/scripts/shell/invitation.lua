@@ -27,7 +27,7 @@ local function reach(shell, online)
   return ui.row({
     width = "fill",
     gap = 8,
-    choice("signal", "Same Wi-Fi", false),
+    choice("signal", "Nearby", false),
     choice("globe", "Online", true),
   })
 end

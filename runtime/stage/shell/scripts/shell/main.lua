@@ -44,6 +44,7 @@ return function(shell)
   elseif shell.step == "idle" then
     memory.draft, memory.host_changes, memory.new_host_until = nil, nil, nil
   end
+  if not shell.can_carry_on then memory.host_gone_at = nil end
   if name ~= memory.screen then
     memory.screen, memory.panel = name, nil
   end

@@ -3,6 +3,7 @@ local parts = require("shell.parts")
 local ui = require("kumpu.ui")
 
 local NEW_HOST_SECONDS = 8
+local BUTTON_WAIT = 1 -- seconds, so that a finger that was playing presses nothing
 
 local news = {}
 
@@ -10,16 +11,22 @@ local news = {}
 ---@param shell Shell
 ---@return Widget
 function news.carry_on(shell)
-  return parts.veil(parts.notice(parts.picture("signal", 120), "The host is gone", {
+  local memory = shell.memory
+  memory.host_gone_at = memory.host_gone_at or shell:clock()
+  local ready = shell:clock() > memory.host_gone_at + BUTTON_WAIT
+  return parts.veil(parts.notice(parts.picture("signal", 110), "The host is silent", {
     parts.note("Wait for them, or be the host yourself."),
+    parts.dots(shell),
     parts.button("crown", "Carry on here", {
       width = "fill",
       background = parts.GREEN,
+      enabled = ready,
       press = function() shell:carry_on() end,
     }),
     parts.button("door", "Leave", {
       width = "fill",
       background = parts.RED,
+      enabled = ready,
       press = function() shell:leave() end,
     }),
   }))
@@ -65,7 +72,7 @@ function news.cards(shell, lobby, more)
   return ui.column({
     anchor = "top",
     margin = 8,
-    y = 76,
+    y = shell.screen.width < 800 and 76 or 0, -- below the buttons, where they are in the way
     gap = 8,
     shell.reconnecting and ui.row({
       padding = 14,

@@ -58,7 +58,7 @@ end
 local function mute(shell, lobby, seat, name)
   if not lobby.chat or seat.is_me or seat.is_bot or shell.replay then return false end
   local muted = seat.muted or shell.muted[seat.player] ~= nil
-  return parts.key(muted and "muted" or "chat", 56, {
+  return parts.key(muted and "muted" or "heard", 56, {
     id = "Mute " .. name,
     radius = 16,
     enabled = lobby.hosting or not seat.muted,

@@ -9,10 +9,10 @@ local ADDRESS_LENGTH = 255
 ---@return Widget
 local function address(shell, field)
   local typed, saved = shell.memory.typed, shell[field.key]
-  local value = typed[field.key] or saved
-  local trimmed = value:match("^%s*(.-)%s*$")
-  local is_saved = trimmed == saved
-  local function save() field.save(shell, trimmed) end
+  -- Asked anew at Enter, since the last letters may have come in that very frame.
+  local function trimmed() return (typed[field.key] or saved):match("^%s*(.-)%s*$") end
+  local function save() field.save(shell, trimmed()) end
+  local is_saved = trimmed() == saved
   return parts.card({
     width = "fill",
     align = "start",
@@ -26,7 +26,7 @@ local function address(shell, field)
       width = "fill",
       ui.entry({
         id = field.title,
-        value = value,
+        value = typed[field.key] or saved,
         hint = "None",
         max = ADDRESS_LENGTH,
         width = "fill",

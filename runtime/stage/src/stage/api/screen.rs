@@ -37,8 +37,8 @@ impl UserData for Screen {
         methods.add_meta_method(MetaMethod::NewIndex, |_, this, (key, value): (String, Value)| {
             let field = Field::new("screen", &key, &value);
             raise(match field.key {
-                "capture_mouse" => field.boolean().map(|on| this.0.capture_mouse.set(on)),
-                "chat_button" => field.boolean().map(|on| this.0.hide_chat_button.set(!on)),
+                "capture_mouse" => field.get::<bool>().map(|on| this.0.capture_mouse.set(on)),
+                "chat_button" => field.get::<bool>().map(|on| this.0.hide_chat_button.set(!on)),
                 "sky" => field.optional(Field::color).map(|color| this.0.sky.set(color)),
                 _ => not_writable(field, KEYS),
             })

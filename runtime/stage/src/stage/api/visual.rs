@@ -34,7 +34,7 @@ impl Handles {
         if let Some(handle) = self.0.raw_get(entity.value)? {
             return Ok(handle);
         }
-        let handle = Handle { set: set.clone(), entity: raise(entity.entity())? };
+        let handle = Handle { set: set.clone(), entity: raise(entity.get())? };
         let handle = lua.create_userdata(handle)?;
         self.0.raw_set(entity.value, &handle)?;
         Ok(handle)

@@ -6,7 +6,7 @@ use kumpu_frame::{Color, Kind, Layout, Paint, Size, Text};
 use mlua::Value;
 
 use super::{Builder, Context};
-use crate::read::{Field, IMAGES, Read, describe};
+use crate::read::{Field, IMAGES, Read};
 use crate::ui::Theme;
 use crate::ui::props::{Class, Props, list};
 
@@ -84,7 +84,7 @@ impl Builder<'_> {
         let owner = class.name();
         let most = usize::from(class.has_content());
         if let Some((_, extra)) = props.items.get(most).filter(|_| !class.has_children()) {
-            return Err(format!("{owner}: expected no children, got {}", describe(extra)));
+            return Err(format!("{owner}: expected no children, got {}", kumpu_sim::came(extra)));
         }
         let nil = Value::Nil;
         let content = props.items.first().map_or(&nil, |(_, value)| value);
@@ -118,7 +118,7 @@ impl Builder<'_> {
             Class::Slider => {
                 Kind::Slider { value: value.number()?.clamp(min, max), min, max, color }
             }
-            Class::Toggle => Kind::Toggle { on: value.boolean()?, color },
+            Class::Toggle => Kind::Toggle { on: value.get::<bool>()?, color },
             Class::Entry => Kind::Entry {
                 text: theme.text(self.text(value)?, props.align),
                 hint: props.hint.as_deref().unwrap_or_default().into(),
