@@ -46,8 +46,8 @@ impl AdminOptions {
             Some(text) => (Token::new(&text.to_string_lossy()), TOKEN_VARIABLE.into()),
             None => (Token::in_file(&file), file.display().to_string()),
         };
-        let token =
-            token.map_err(|cause| anyhow!("The admin token in {token_place} will not do: {cause}."))?;
+        let token = token
+            .map_err(|cause| anyhow!("The admin token in {token_place} will not do: {cause}."))?;
         let usual = [USUAL_PORT, 0].map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
         let addresses = self.admin.as_ref().map_or(&usual[..], std::slice::from_ref);
         let listener = TcpListener::bind(addresses).map_err(|cause| {

@@ -52,7 +52,9 @@ impl Admin {
         };
         let (_open, closed) = oneshot::channel();
         runtime.spawn(accept(listener, routes(server, Arc::new(access))));
-        thread::Builder::new().name("kumpu-admin".into()).spawn(move || runtime.block_on(closed))?;
+        thread::Builder::new()
+            .name("kumpu-admin".into())
+            .spawn(move || runtime.block_on(closed))?;
         Ok(Self { address, _open })
     }
 

@@ -123,7 +123,11 @@ struct Grounds {
     reason: String,
 }
 
-async fn ban(State(server): State<Server>, Path(key): Path<String>, body: Body) -> Answer<Vec<Ban>> {
+async fn ban(
+    State(server): State<Server>,
+    Path(key): Path<String>,
+    body: Body,
+) -> Answer<Vec<Ban>> {
     let Grounds { name, reason } = read_json(body).await?;
     server.store().ban(&device_key(&key)?, &name, &reason).await?;
     server.refresh().await?;

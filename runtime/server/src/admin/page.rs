@@ -23,7 +23,9 @@ const FILES: &[(&str, &[u8])] = files!(
 static ICONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../stage/shell/assets/shell/icons");
 
 pub(super) fn routes() -> Router<Server> {
-    Router::new().route("/", get(|| file(Path("index.html".into())))).route("/page/{name}", get(file))
+    Router::new()
+        .route("/", get(|| file(Path("index.html".into()))))
+        .route("/page/{name}", get(file))
 }
 
 async fn file(Path(name): Path<String>) -> Result<impl IntoResponse, StatusCode> {

@@ -40,7 +40,8 @@ impl From<Error> for Refusal {
 
 /// Wraps our refusals and axum's own alike.
 pub(super) async fn as_json(response: Response) -> Response {
-    let is_json = response.headers().get(header::CONTENT_TYPE).is_some_and(|it| it == "application/json");
+    let is_json =
+        response.headers().get(header::CONTENT_TYPE).is_some_and(|it| it == "application/json");
     if response.status().is_success() || is_json {
         return response;
     }

@@ -56,7 +56,11 @@ async fn show(State(server): State<Server>, Query(which): Query<Which>) -> Answe
     ask(&server, Op::Get { of: which.of(), key: which.key }).await
 }
 
-async fn set(State(server): State<Server>, Query(which): Query<Which>, body: Body) -> Answer<Value> {
+async fn set(
+    State(server): State<Server>,
+    Query(which): Query<Which>,
+    body: Body,
+) -> Answer<Value> {
     let text = String::from_utf8(read(body, MAX_BODY_BYTES).await?)
         .map_err(|_| Refusal(StatusCode::BAD_REQUEST, "The body is not UTF-8.".into()))?;
     ask(&server, which.set(parse_json(&text)?)).await
@@ -75,7 +79,11 @@ struct Board {
 }
 
 async fn top(State(server): State<Server>, Query(board): Query<Board>) -> Answer<Value> {
-    ask(&server, Op::Top { key: board.key, count: kumpu_sim::limits::TOP, lowest_first: board.lowest_first }).await
+    ask(
+        &server,
+        Op::Top { key: board.key, count: kumpu_sim::limits::TOP, lowest_first: board.lowest_first },
+    )
+    .await
 }
 
 async fn ask(server: &Server, op: Op<Owner>) -> Answer<Value> {

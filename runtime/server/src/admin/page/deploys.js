@@ -13,8 +13,15 @@ function deploy() {
   confirm({
     title: "Deploy a pack",
     body: [
-      h("p", "It is tried on a match between bots first. Then running rooms reload, on every server."),
-      h("label", h("span", "A file made by ", h("code", "kumpu pack")), h("input", { type: "file", name: "pack", accept: ".kumpu", required: "" })),
+      h(
+        "p",
+        "It is tried on a match between bots first. Then running rooms reload, on every server.",
+      ),
+      h(
+        "label",
+        h("span", "A file made by ", h("code", "kumpu pack")),
+        h("input", { type: "file", name: "pack", accept: ".kumpu", required: "" }),
+      ),
     ],
     verb: "Deploy",
     kind: "main",
@@ -43,13 +50,21 @@ function drain() {
 export function view([history, servers], { id, health }) {
   const [current, earlier] = history.filter((it) => !it.rolled_back);
   const versions = {
-    Version: (it) => [short(it.version), it === current && badge("current", "good"), it.rolled_back && badge("rolled back", "warn")],
+    Version: (it) => [
+      short(it.version),
+      it === current && badge("current", "good"),
+      it.rolled_back && badge("rolled back", "warn"),
+    ],
     When: (it) => date(it.at),
     From: (it) => (it.from_file ? "a server's pack file" : "an operator"),
     "#Size": (it) => bytes(it.size),
   };
   const machines = {
-    Address: (it) => [it.address, it.id === id && badge("this one"), it.draining && badge("draining", "warn")],
+    Address: (it) => [
+      it.address,
+      it.id === id && badge("this one"),
+      it.draining && badge("draining", "warn"),
+    ],
     Load: (it) => meter(it.players, it.capacity),
     "#Players": (it) => `${count(it.players)} of ${count(it.capacity)}`,
     "#Rooms": (it) => count(it.rooms),
@@ -57,13 +72,20 @@ export function view([history, servers], { id, health }) {
   return [
     card(
       "Versions",
-      [earlier && button("Roll back", () => rollBack(earlier)), button("Deploy a pack", deploy, "main")],
+      [
+        earlier && button("Roll back", () => rollBack(earlier)),
+        button("Deploy a pack", deploy, "main"),
+      ],
       table(history, versions, "Nothing has been deployed."),
     ),
     card(
       "Servers",
       !health.draining && button("Drain this server", drain, "risky"),
-      table(servers, machines, "This server works alone. Servers that are given the same --store share their rooms."),
+      table(
+        servers,
+        machines,
+        "This server works alone. Servers that are given the same --store share their rooms.",
+      ),
     ),
   ];
 }

@@ -57,7 +57,8 @@ export function table(rows, columns, whenEmpty) {
   const entries = Object.entries(columns);
   const kind = (heading) => (heading === "" ? ".actions" : heading[0] === "#" ? ".number" : "");
   const head = entries.map(([heading]) => h(`th${kind(heading)}`, heading.replace("#", "")));
-  const line = (row, at) => entries.map(([heading, cell]) => h(`td${kind(heading)}`, cell(row, at)));
+  const line = (row, at) =>
+    entries.map(([heading, cell]) => h(`td${kind(heading)}`, cell(row, at)));
   const body = rows.map((row, at) => h("tr", line(row, at)));
   return h("div.scroll", h("table", h("thead", h("tr", head)), h("tbody", body)));
 }
@@ -86,7 +87,11 @@ export function confirm({ title, body, verb, kind = "danger", work }) {
     }
     go.disabled = false;
   };
-  const buttons = h("div.tools", button("Cancel", () => dialog.close()), go);
+  const buttons = h(
+    "div.tools",
+    button("Cancel", () => dialog.close()),
+    go,
+  );
   const dialog = h("dialog", h("form", { onsubmit }, h("h2", title), body, problem, buttons));
   dialog.onclose = () => dialog.remove();
   document.body.append(dialog);

@@ -14,5 +14,9 @@ export function view(errors) {
     "Last in": ({ room }) => (room ? icons(room) : "a refused deploy"),
     "#Times": (error) => count(error.count),
   };
-  return card("Script errors, newest first", [], table(errors, columns, "No script has gone wrong."));
+  return card(
+    "Script errors, newest first",
+    [],
+    table(errors, columns, "No script has gone wrong."),
+  );
 }

@@ -30,6 +30,10 @@ export const short = (hash) => h("code", { title: hash }, hash.slice(0, 8));
 export const badge = (text, kind = "plain") => h(`span.badge.${kind}`, text);
 
 export const icons = (code) =>
-  h("span.icons", { title: code }, code.split("-").map((alt) => h("img", { alt, src: `page/${alt}.svg` })));
+  h(
+    "span.icons",
+    { title: code },
+    code.split("-").map((alt) => h("img", { alt, src: `page/${alt}.svg` })),
+  );
 
 export const meter = (value, max) => h("progress", { value, max: Math.max(max, 1) });

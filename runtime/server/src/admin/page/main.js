@@ -39,7 +39,8 @@ async function update() {
 function sample({ health, totals }) {
   const [last, at] = [samples.at(-1), performance.now()];
   if (last && at - last.at < EVERY_MS / 2) return;
-  const rate = (key) => (last ? Math.max(0, totals[key] - last.totals[key]) / (at - last.at) : 0) * 1e3;
+  const rate = (key) =>
+    (last ? Math.max(0, totals[key] - last.totals[key]) / (at - last.at) : 0) * 1e3;
   samples.push({ at, health, totals, sent: rate("bytes_sent"), received: rate("bytes_received") });
   if (samples.length > SAMPLES) samples.shift();
 }
@@ -61,8 +62,14 @@ function signIn() {
     { onsubmit },
     h("img", { src: "page/key.svg", alt: "" }),
     h("h1", "Kumpu server"),
-    h("p", "The token is in the file ", h("code", "admin-token"), " in the server's data folder."),
-    h("input", { name: "token", type: "password", "aria-label": "Token", required: "", autofocus: "" }),
+    h("p", "The server said where its token is when it started."),
+    h("input", {
+      name: "token",
+      type: "password",
+      "aria-label": "Token",
+      required: "",
+      autofocus: "",
+    }),
     h("p.problem", { role: "alert" }, problem),
     h("button.main", "Sign in"),
   );
@@ -94,7 +101,11 @@ function dashboard() {
     trouble && h("p.banner", { role: "alert" }, trouble),
     tiles(),
     h("nav", Object.entries(TABS).map(link)),
-    h("main", { id: `tab-${tab().title}-${Boolean(data)}` }, data ? tab().view(data, status) : empty("Loading…")),
+    h(
+      "main",
+      { id: `tab-${tab().title}-${Boolean(data)}` },
+      data ? tab().view(data, status) : empty("Loading…"),
+    ),
   ];
 }
 
@@ -113,10 +124,30 @@ function tiles() {
   const rates = samples.slice(1);
   return h(
     "div.tiles",
-    tile("Players", count(health.players), `${count(totals.refused)} turned away`, samples.map((it) => it.health.players)),
-    tile("Rooms", count(health.rooms), `${count(totals.rooms_opened)} opened, ${count(totals.rooms_failed)} failed`, samples.map((it) => it.health.rooms)),
-    tile("Tick time", ms(totals.tick_ms.p50), `99% within ${ms(totals.tick_ms.p99)}`, samples.map((it) => it.totals.tick_ms.p50)),
-    tile("Sending", rate(sent), `receiving ${rate(received)}`, rates.map((it) => it.sent)),
+    tile(
+      "Players",
+      count(health.players),
+      `${count(totals.refused)} turned away`,
+      samples.map((it) => it.health.players),
+    ),
+    tile(
+      "Rooms",
+      count(health.rooms),
+      `${count(totals.rooms_opened)} opened, ${count(totals.rooms_failed)} failed`,
+      samples.map((it) => it.health.rooms),
+    ),
+    tile(
+      "Tick time",
+      ms(totals.tick_ms.p50),
+      `99% within ${ms(totals.tick_ms.p99)}`,
+      samples.map((it) => it.totals.tick_ms.p50),
+    ),
+    tile(
+      "Sending",
+      rate(sent),
+      `receiving ${rate(received)}`,
+      rates.map((it) => it.sent),
+    ),
   );
 }
 

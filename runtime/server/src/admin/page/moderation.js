@@ -20,7 +20,10 @@ export function askToBan(player) {
   confirm({
     title: player ? ["Ban ", name(player.name), "?"] : "Ban a device",
     body: [
-      h("p", "The device is thrown out now, and kept out of every server that shares this database."),
+      h(
+        "p",
+        "The device is thrown out now, and kept out of every server that shares this database.",
+      ),
       !player && field("The device's key", { name: "key", required: "" }),
       field("Reason, for other operators", { name: "reason", maxlength: 120 }),
     ],
@@ -44,7 +47,13 @@ function editWords(words) {
     return `The filter has ${count(kept.length)} words of yours.`;
   };
   const list = h("textarea", { name: "words", rows: 12, spellcheck: "false" }, words.join("\n"));
-  confirm({ title: "Word filter", body: h("label", "One on each line", list), verb: "Save", kind: "main", work });
+  confirm({
+    title: "Word filter",
+    body: h("label", "One on each line", list),
+    verb: "Save",
+    kind: "main",
+    work,
+  });
 }
 
 export function view([bans, words]) {
@@ -57,12 +66,20 @@ export function view([bans, words]) {
   };
   const more = words.length > MOST_SHOWN && badge(`and ${count(words.length - MOST_SHOWN)} more`);
   return [
-    card("Bans", button("Ban a device", () => askToBan()), table(bans, columns, "Nobody is banned.")),
+    card(
+      "Bans",
+      button("Ban a device", () => askToBan()),
+      table(bans, columns, "Nobody is banned."),
+    ),
     card(
       "Word filter",
       button("Edit words", () => editWords(words)),
       words.length
-        ? h("div.words", words.slice(0, MOST_SHOWN).map((word) => badge(name(word))), more)
+        ? h(
+            "div.words",
+            words.slice(0, MOST_SHOWN).map((word) => badge(name(word))),
+            more,
+          )
         : empty("Free-text chat goes through a built-in English list. Add words of your own here."),
     ),
   ];

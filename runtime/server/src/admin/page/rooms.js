@@ -15,7 +15,8 @@ export const load = () => get("rooms");
 let search = "";
 
 export function view(rooms, { health }) {
-  const has = (...texts) => texts.some((text) => text?.toLowerCase().includes(search.trim().toLowerCase()));
+  const has = (...texts) =>
+    texts.some((text) => text?.toLowerCase().includes(search.trim().toLowerCase()));
   const wanted = (room) => room.players.filter((it) => has(room.code, it.name, it.key, it.address));
   const found = rooms.filter((room) => has(room.code) || wanted(room).length);
   const oninput = (event) => {
@@ -24,26 +25,45 @@ export function view(rooms, { health }) {
   };
   const hint = "Find a room, a player or an address";
   return [
-    h("input.search", { type: "search", placeholder: hint, "aria-label": hint, value: search, oninput }),
+    h("input.search", {
+      type: "search",
+      placeholder: hint,
+      "aria-label": hint,
+      value: search,
+      oninput,
+    }),
     found.slice(0, MOST_ROOMS).map((room) => roomCard(room, wanted(room), health.version)),
-    !found.length && empty(rooms.length ? "Nothing matches." : "No room is open. The first player to join opens one."),
+    !found.length &&
+      empty(
+        rooms.length ? "Nothing matches." : "No room is open. The first player to join opens one.",
+      ),
     rest(found.length - MOST_ROOMS, "rooms"),
   ];
 }
 
-const rest = (more, things) => more > 0 && empty(`And ${count(more)} more ${things}. Search to find them.`);
+const rest = (more, things) =>
+  more > 0 && empty(`And ${count(more)} more ${things}. Search to find them.`);
 
 function roomCard(room, players, version) {
   const fact = (label, ...value) => h("span", h("span.quiet", label), " ", value);
   const facts = h(
     "div.facts",
-    fact("Seats", meter(room.players.length, room.max_players), ` ${room.players.length} of ${room.max_players}`),
+    fact(
+      "Seats",
+      meter(room.players.length, room.max_players),
+      ` ${room.players.length} of ${room.max_players}`,
+    ),
     fact("Tick", `${ms(room.tick_ms.p50)}, 99% within ${ms(room.tick_ms.p99)}`),
     fact("Out", `${bytes(room.sent_per_second)}/s`),
     fact("In", `${bytes(room.received_per_second)}/s`),
   );
   const columns = {
-    Player: (it) => [name(it.name), it.is_bot && badge("bot"), it.muted && badge("muted", "warn"), !it.connected && badge("away", "warn")],
+    Player: (it) => [
+      name(it.name),
+      it.is_bot && badge("bot"),
+      it.muted && badge("muted", "warn"),
+      !it.connected && badge("away", "warn"),
+    ],
     Device: (it) => it.key && short(it.key),
     Address: (it) => it.address,
     "#Round trip": (it) => it.rtt_ms !== null && ms(it.rtt_ms),

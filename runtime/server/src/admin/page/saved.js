@@ -36,7 +36,13 @@ export const view = (loaded) => (loaded.board ? leaderboard(loaded) : list(loade
 function list({ records, more, usage }) {
   const field = (which, hint) => {
     const oninput = then((event) => ([filter[which], pages] = [event.target.value, []]));
-    return h("input", { type: "search", placeholder: hint, "aria-label": hint, value: filter[which], oninput });
+    return h("input", {
+      type: "search",
+      placeholder: hint,
+      "aria-label": hint,
+      value: filter[which],
+      oninput,
+    });
   };
   const last = records.at(-1);
   const columns = {
@@ -44,35 +50,65 @@ function list({ records, more, usage }) {
     Whose: whose,
     Value: (it) => h("code", h("bdi.text", preview(JSON.stringify(it.value)))),
     "": (it) => [
-      it.player && typeof it.value === "number" && button("Leaderboard", then(() => (board = { key: it.key, lowest_first: false }))),
+      it.player &&
+        typeof it.value === "number" &&
+        button(
+          "Leaderboard",
+          then(() => (board = { key: it.key, lowest_first: false })),
+        ),
       button("Edit", () => edit(it)),
       button("Delete", () => remove(it), "risky"),
     ],
   };
   return card(
     "Records",
-    [meter(usage.used, usage.quota), h("span.quiet", `${bytes(usage.used)} of ${bytes(usage.quota)}`)],
+    [
+      meter(usage.used, usage.quota),
+      h("span.quiet", `${bytes(usage.used)} of ${bytes(usage.quota)}`),
+    ],
     h(
       "div.facts",
       field("key", "Key starts with"),
       field("player", "Name or device starts with"),
       h(
         "div.tools",
-        pages.length > 0 && button("Previous", then(() => pages.pop())),
-        more && button("Next", then(() => pages.push({ after_key: last.key, after_player: last.player }))),
+        pages.length > 0 &&
+          button(
+            "Previous",
+            then(() => pages.pop()),
+          ),
+        more &&
+          button(
+            "Next",
+            then(() => pages.push({ after_key: last.key, after_player: last.player })),
+          ),
       ),
     ),
-    table(records, columns, filter.key || filter.player ? "Nothing matches." : "The game has saved nothing yet."),
+    table(
+      records,
+      columns,
+      filter.key || filter.player ? "Nothing matches." : "The game has saved nothing yet.",
+    ),
   );
 }
 
 function leaderboard({ board: { key, lowest_first }, top }) {
   const columns = { Place: (_, at) => at + 1, Player: whose, "#Score": (it) => String(it.score) };
   const tools = [
-    button(lowest_first ? "Highest first" : "Lowest first", then(() => (board = { key, lowest_first: !lowest_first }))),
-    button("Back to records", then(() => (board = undefined))),
+    button(
+      lowest_first ? "Highest first" : "Lowest first",
+      then(() => (board = { key, lowest_first: !lowest_first })),
+    ),
+    button(
+      "Back to records",
+      then(() => (board = undefined)),
+    ),
   ];
-  return card([`The best ${count(top.length)} by `, h("code", name(key))], tools, table(top, columns, "Nobody has a score."));
+  return card(
+    [`The best ${count(top.length)} by `, h("code", name(key))],
+    tools,
+    table(top, columns, "Nobody has a score."),
+  );
 }
 
 const whose = (it) => (it.player ? [name(it.name), " ", short(it.player)] : badge("the game"));
@@ -83,7 +119,11 @@ const preview = (text) => (text.length > PREVIEW ? `${text.slice(0, PREVIEW)}…
 const path = ({ key, player, revision }) => `saved/record${query({ key, player, revision })}`;
 
 function edit(record) {
-  const value = h("textarea", { name: "value", rows: 10, spellcheck: "false" }, JSON.stringify(record.value, null, 2));
+  const value = h(
+    "textarea",
+    { name: "value", rows: 10, spellcheck: "false" },
+    JSON.stringify(record.value, null, 2),
+  );
   confirm({
     title: [h("code", name(record.key)), " of ", whose(record)],
     body: h("label", "Its value, as JSON", value),
