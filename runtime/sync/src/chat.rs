@@ -56,9 +56,16 @@ impl WordFilter {
         let text = self.without_own_words(text);
         let mut censor = Censor::from_str(&text);
         censor.with_censor_first_character_threshold(Type::ANY);
-        // It also respells what it passes, so a harmless line is left as it was typed.
         let (censored, found) = censor.censor_and_analyze();
-        if found.is(Type::INAPPROPRIATE) { censored } else { text }
+        if !found.is(Type::INAPPROPRIATE) {
+            return text;
+        }
+        // It takes the accents off what it passes. Where that has moved nothing, they go back on.
+        if censored.chars().count() != text.chars().count() {
+            return censored;
+        }
+        let shown = |(censored, typed)| if censored == '*' { '*' } else { typed };
+        censored.chars().zip(text.chars()).map(shown).collect()
     }
 
     fn without_own_words(&self, text: &str) -> String {

@@ -1,6 +1,5 @@
 //! A seat at this device, played by a person or by `bot.lua`.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use kumpu_pack::{Problem, Version};
@@ -9,11 +8,12 @@ use kumpu_sim::{
     Event, Input, Observer, Options, Output, PlayerId, Request, Schema, Shared, Sight, Value, arg,
 };
 
+use crate::backlog::Backlog;
 use crate::{Driver, SeatWish};
 
 const BOT: &str = "scripts/bot.lua";
-/// Events that wait for a view. A window that has not asked for this many is not being watched.
-const MAX_EVENTS: usize = 16_384;
+/// Events that are kept for the view of a seat that a bot plays. Nobody may ever look at it.
+const UNWATCHED: usize = 256;
 
 pub(crate) struct Local {
     pub wish: SeatWish,
@@ -22,10 +22,10 @@ pub(crate) struct Local {
     pub requests: Vec<Request>,
     pub bot: Option<Bot>,
     /// For the view, which only the first seat can have.
-    pub events: Option<VecDeque<Event>>,
+    pub events: Option<Backlog>,
     /// At the host, in a game where this seat does not see everything.
     pub seen: Option<Shared>,
-    for_bot: Vec<Event>,
+    for_bot: Backlog,
     seed: i32,
 }
 
@@ -46,19 +46,16 @@ impl Bot {
         }
         let observer =
             Observer::new(version, schema, BOT, options, before.map(|bot| &bot.observer))?;
-        let input = observer
-            .script()
-            .raw_get("input")
-            .and_then(|input| arg(observer.vm().lua(), input, "input"));
+        let input = observer.script().raw_get("input").and_then(|input| arg(input, "input"));
         let input = input.map_err(|error| Problem::new(BOT, error.to_string()))?;
         Ok(Some(Self { observer, input }))
     }
 }
 
 impl Local {
-    pub fn new(wish: SeatWish, is_first: bool, [a, b, c, d, ..]: [u8; 32]) -> Self {
+    pub fn new(wish: SeatWish, has_screen: bool, [a, b, c, d, ..]: [u8; 32]) -> Self {
         let (player, input, requests, bot, for_bot) = Default::default();
-        let (events, seed) = (is_first.then(VecDeque::new), i32::from_le_bytes([a, b, c, d]));
+        let (events, seed) = (has_screen.then(Backlog::default), i32::from_le_bytes([a, b, c, d]));
         Self { wish, player, input, requests, bot, events, seen: None, for_bot, seed }
     }
 
@@ -93,26 +90,25 @@ impl Local {
         if self.bot.is_some() {
             self.for_bot.push(event.clone());
         }
-        // Nobody may ever look at a seat that a bot plays, so few are kept for it.
-        let most = if self.wish.driver == Driver::Person { MAX_EVENTS } else { 256 };
-        if let Some(events) = &mut self.events {
-            events.drain(..(events.len() + 1).saturating_sub(most));
-            events.push_back(event.clone());
+        match (&mut self.events, self.wish.driver) {
+            (Some(events), Driver::Person) => events.push(event.clone()),
+            (Some(events), _) => events.push_within(event.clone(), UNWATCHED),
+            (None, _) => {}
         }
     }
 
     pub fn take_events(&mut self) -> Vec<Event> {
-        self.events.as_mut().map(|events| events.drain(..).collect()).unwrap_or_default()
+        self.events.as_mut().map(Backlog::take).unwrap_or_default()
     }
 
     /// Lets the bot play a tick, if there is one and its player is in the match.
     pub fn think(&mut self, state: &Shared) {
         let Some(Bot { observer, input }) = &self.bot else { return };
         let Some(me) = self.player.filter(|&me| state.borrow().player(me).is_some()) else {
-            return self.for_bot.clear();
+            return drop(self.for_bot.take());
         };
         observer.look(&Sight { state: state.clone(), me: Some(me) });
-        self.for_bot.drain(..).for_each(|event| observer.deliver(&event));
+        self.for_bot.take().iter().for_each(|event| observer.deliver(event));
         if let Some(input) = input {
             let table = observer
                 .vm()

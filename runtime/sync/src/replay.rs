@@ -13,10 +13,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use format::{Frame, Tape};
+use kumpu_net::Bytes;
 use kumpu_pack::{Problem, Version};
 use kumpu_sim::{Event, Input, Options, PlayerId, Request, Schema, Shared, Sight, Sim, State};
 pub(crate) use recorder::Recorder;
 
+use crate::backlog::Backlog;
 use crate::guest::events::unpack;
 use crate::guest::replica::{Replica, placed};
 use crate::guest::track::Moment;
@@ -39,7 +41,7 @@ pub struct Replay {
     paused: bool,
     has_left: bool,
     lobby: Lobby,
-    events: Vec<Event>,
+    events: Backlog,
     shown: Shared,
     watch: StateWatch,
     notices: Notices,
@@ -145,7 +147,7 @@ impl Replay {
                 self.notices
                     .push(Notice::State(self.replica.confirmed(&self.sim, epoch, *beat).to_json()));
             }
-            self.events.drain(..self.events.len().saturating_sub(kumpu_sim::limits::EVENTS));
+
             for event in events {
                 self.events.push(unpack(event).map_err(damaged)?.open(&self.sim));
             }
@@ -188,7 +190,7 @@ impl Peer for Replay {
             + if self.paused || self.is_over() { Duration::from_secs(1) } else { STEP }
     }
 
-    fn poll_transmit(&mut self) -> Option<(SocketAddr, kumpu_net::Bytes)> {
+    fn poll_transmit(&mut self) -> Option<(SocketAddr, Bytes)> {
         None
     }
 
@@ -232,7 +234,7 @@ impl Peer for Replay {
     }
 
     fn take_events(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.events)
+        self.events.take()
     }
 
     fn input(&mut self, _: Input) {}

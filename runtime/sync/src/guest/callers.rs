@@ -22,6 +22,7 @@ pub struct Callers(BTreeMap<ConnectionId, Caller>);
 struct Caller {
     key: PublicKey,
     has_seat: bool,
+    is_voter: bool,
     /// Its one message, which a host will answer, and the reign that this names.
     said: Option<(Bytes, Reign)>,
     voted_at: Option<Duration>,
@@ -34,7 +35,7 @@ impl Callers {
         let agrees = |it: &&Caller| it.key != own && it.voted_at.is_some_and(|at| now < at + FRESH);
         let (mut votes, mut all) = (1, voters.len() + usize::from(!voters.contains(&own)));
         for caller in self.0.values().filter(agrees) {
-            (votes, all) = (votes + 1, all + usize::from(!voters.contains(&caller.key)));
+            (votes, all) = (votes + 1, all + usize::from(!caller.is_voter));
         }
         votes > 1 && 2 * votes > all
     }
@@ -73,8 +74,11 @@ impl Guest {
                 if let Some(old) = callers.in_the_way(key) {
                     callers.close(now, endpoint, old, Parting::Followed);
                 }
-                let has_seat = self.estate.has_seat_for(key);
-                callers.0.insert(id, Caller { key, has_seat, said: None, voted_at: None });
+                let (has_seat, is_voter) =
+                    (self.estate.has_seat_for(key), self.estate.voters().contains(&key));
+                callers
+                    .0
+                    .insert(id, Caller { key, has_seat, is_voter, said: None, voted_at: None });
             }
             (Event::Unreliable { .. }, Some(caller)) => {
                 let is_peer = caller.said.as_ref().is_some_and(|(_, of)| Some(*of) == self.reign);

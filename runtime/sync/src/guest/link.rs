@@ -142,6 +142,7 @@ impl Guest {
                 seats.for_each(|(local, player)| local.player = player);
                 (self.phase, self.reign, self.download.agreed) = (Phase::Seated, Some(reign), true);
                 self.name_heir(now, heirdom);
+                self.fetch()?;
             }
             ToGuest::Lobby(mut lobby) => {
                 lobby.tidy()?;

@@ -155,7 +155,12 @@ impl Host {
     fn roll(&self, heard_at: Duration) -> Roll {
         let present =
             self.remotes.values().filter(|it| it.has_lobby && heard_at < it.heard_at + ABSENT);
+        let state = self.sim.state().borrow();
+        let departed = self.saved.departed.iter().filter(|(id, _)| state.player(**id).is_some());
         Roll {
+            departed: departed
+                .map(|(&id, (it, _))| (id, [it.key.clone(), it.name.clone()]))
+                .collect(),
             seats: self.seats.iter().map(|chair| (chair.seat.clone(), chair.holder)).collect(),
             voters: present.map(|remote| remote.key).collect(),
             issued: self.seats.issued,

@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use kumpu_net::{Bytes, ConnectionId, PublicKey};
 use kumpu_pack::Version;
+use kumpu_sim::saved::Owner;
 use kumpu_sim::{Output, Sim};
 
 use super::Host;
 use crate::device::Baggage;
 use crate::local::Local;
+use crate::name::printable;
 use crate::wire::{Epoch, Holder, Parting, Reign, Roll, Successor};
 use crate::{Driver, Ending, Guest, Lobby, Notice, Peer, SeatWish, Shelf};
 
@@ -36,7 +38,7 @@ pub(crate) struct Inheritance {
 
 impl Host {
     pub(crate) fn inherit(now: Duration, inheritance: Inheritance, baggage: Baggage) -> Self {
-        let Inheritance { sim, epoch, roll, reign, old_host, has_quit, .. } = inheritance;
+        let Inheritance { sim, epoch, mut roll, reign, old_host, has_quit, .. } = inheritance;
         let reign = Reign { hosts_before: reign.hosts_before.saturating_add(1), ..reign };
         let mut host = Self::with(now, sim, (reign, epoch), baggage);
         host.endpoint.listen();
@@ -51,7 +53,13 @@ impl Host {
         let ids = host.lobby.seats.iter().map(|seat| seat.player.0);
         host.seats.issued = ids.fold(roll.issued, u32::max);
         let (started, locked) = (host.next_tick.is_some(), roll.locked);
-        host.take_seats(now, roll, old_host.key, has_quit);
+        for (player, texts) in take(&mut roll.departed) {
+            let [key, name] = texts.map(|text| printable(&text, 256));
+            host.saved.departed.insert(player, (Owner { key, name }, 0.0));
+        }
+        host.take_seats(now, roll, old_host.key);
+        let quitter = host.seats.held_by(Holder::Guest(old_host.key, 0)).filter(|_| has_quit);
+        quitter.into_iter().for_each(|player| host.unseat(player));
         let seats = host.seats.iter().map(|chair| chair.seat.clone()).collect();
         let lobby = Lobby { seats, started, locked, ..Lobby::of(host.sim.version().manifest()) };
         host.lobby.replace(lobby).into_iter().for_each(|notice| host.notices.push(notice));
@@ -71,7 +79,7 @@ impl Host {
     }
 
     /// This device's seats and the old host's bots are played here, and the rest wait for guests.
-    fn take_seats(&mut self, now: Duration, roll: Roll, old_host: PublicKey, has_quit: bool) {
+    fn take_seats(&mut self, now: Duration, roll: Roll, old_host: PublicKey) {
         let (own_key, me) = (self.device.key(), self.me());
         for (mut seat, holder) in roll.seats {
             let (player, is_own) =
@@ -79,7 +87,7 @@ impl Host {
             let holder = match holder {
                 _ if is_own => Holder::Host,
                 Holder::Host if seat.is_bot => Holder::Host,
-                Holder::Host if !has_quit => Holder::Guest(old_host, 0),
+                Holder::Host => Holder::Guest(old_host, 0),
                 Holder::Guest(key, _) if key != own_key => holder,
                 _ => continue,
             };

@@ -19,6 +19,10 @@ const MAX_ENTITIES: f64 = 100_000.0;
 pub struct History(VecDeque<(f64, Checkpoint)>);
 
 impl History {
+    pub fn oldest(&self) -> Option<f64> {
+        self.0.front().map(|(time, _)| *time)
+    }
+
     pub fn note(&mut self, state: &State, checkpoint: impl FnOnce() -> Checkpoint) {
         let spacing = SPACING.max(REACH * state.entities.len() as f64 / MAX_ENTITIES);
         if self.0.back().is_none_or(|(time, _)| state.time >= time + spacing - 1e-6) {
@@ -38,8 +42,8 @@ impl Host {
 
     /// How far back the match can go.
     pub fn rewindable(&self) -> Duration {
-        let oldest = self.history.as_ref().and_then(|history| history.0.front());
-        let reach = oldest.map_or(0.0, |(time, _)| self.sim.state().borrow().time - time);
+        let oldest = self.history.as_ref().and_then(History::oldest);
+        let reach = oldest.map_or(0.0, |time| self.sim.state().borrow().time - time);
         Duration::from_secs_f64(reach.clamp(0.0, REACH))
     }
 

@@ -6,6 +6,7 @@ use kumpu_sim::saved::{Ask, Owner, Reply};
 use rustc_hash::FxHashMap;
 
 use super::Host;
+use super::rewind::History;
 use crate::wire::Holder;
 
 #[derive(Default)]
@@ -14,8 +15,8 @@ pub struct Traffic {
     /// For the next tick.
     pub replies: Vec<Reply>,
     unanswered: usize,
-    /// Those who have left, for as long as the rules may still ask for them.
-    departed: FxHashMap<PlayerId, Owner>,
+    /// Those who have left and at what `game.time`, for as long as the rules may still ask for them.
+    pub departed: FxHashMap<PlayerId, (Owner, f64)>,
 }
 
 impl Traffic {
@@ -37,7 +38,7 @@ impl Host {
 
     fn owner(&mut self, player: PlayerId) -> Option<Owner> {
         let Some(chair) = self.seats.get(player) else {
-            return self.saved.departed.get(&player).cloned();
+            return self.saved.departed.get(&player).map(|(owner, _)| owner.clone());
         };
         let (key, at) = match chair.holder {
             Holder::Host => (self.device.key(), 0),
@@ -53,7 +54,7 @@ impl Host {
         if self.seats.get(player).is_some_and(|chair| chair.has_played)
             && let Some(owner) = self.owner(player)
         {
-            self.saved.departed.insert(player, owner);
+            self.saved.departed.insert(player, (owner, self.sim.state().borrow().time));
         }
     }
 
@@ -70,6 +71,10 @@ impl Host {
         }
         let (sim, state) = (&self.sim, self.sim.state().borrow());
         let may_ask = |player| sim.awaits_saved(player) || state.player(player).is_some();
-        self.saved.departed.retain(|&player, _| may_ask(player));
+        // A rewind brings a player back, who then leaves again.
+        let reach = self.history.as_ref().and_then(History::oldest).unwrap_or(f64::INFINITY);
+        self.saved
+            .departed
+            .retain(|&player, (_, left_at)| *left_at + 1.0 >= reach || may_ask(player));
     }
 }

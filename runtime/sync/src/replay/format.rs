@@ -13,10 +13,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::guest::download::{Download, Step};
 use crate::lane::{decode, encode};
-use crate::wire::{Header, Reader, Release, WireEvent};
+use crate::wire::{Change, Header, Reader, Release, WireEvent};
 
 const MAGIC: &[u8] = b"kumpu replay ";
 const FORMAT: &[u8] = b"1\n";
+/// Bytes in all versions together. A few in the file can stand for a whole game.
+const MAX_HELD: u64 = 2 * kumpu_pack::MAX_GAME_BYTES;
+/// What a file counts for in each version that has it, beyond its bytes in the first.
+const PER_FILE: u64 = 512;
 
 #[derive(Serialize, Deserialize)]
 pub enum Record {
@@ -25,7 +29,12 @@ pub enum Record {
     /// The version of the frames that follow, with every file that is new in it.
     Release(Release),
     /// A snapshot, in one piece however large. One that is whole has no baselines.
-    Frame { is_whole: bool, objects: Vec<u8>, events: Vec<WireEvent> },
+    Frame {
+        is_whole: bool,
+        #[serde(with = "serde_bytes")]
+        objects: Vec<u8>,
+        events: Vec<WireEvent>,
+    },
 }
 
 pub fn opening() -> Vec<u8> {
@@ -64,6 +73,7 @@ impl Tape {
         let mut tape = Self { me: None, versions: Vec::new(), frames: Vec::new() };
         let mut download = Download::new(Box::new(BTreeMap::new()));
         download.agreed = true;
+        let mut held = 0u64;
         while let Some((length, after)) = rest.split_first_chunk()
             && let Some((record, after)) =
                 after.split_at_checked(u32::from_le_bytes(*length) as usize)
@@ -72,6 +82,15 @@ impl Tape {
             match decode(record).map_err(|_| damaged())? {
                 Record::Seat(me) => tape.me = me,
                 Record::Release(release) => {
+                    let before = tape.versions.last().map_or(1, |version| version.files().len());
+                    let sizes = release.changes.iter().map(|change| match change {
+                        Change::Put(entry) => entry.size.saturating_add(PER_FILE),
+                        Change::Remove(_) => 0,
+                    });
+                    held = sizes.fold(held + before as u64 * PER_FILE, u64::saturating_add);
+                    if held > MAX_HELD {
+                        return Err("its versions of the game have over 1 GiB between them".into());
+                    }
                     download
                         .take(release, tape.versions.last().map(|version| &**version))
                         .map_err(|_| damaged())?;

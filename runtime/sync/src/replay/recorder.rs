@@ -8,6 +8,7 @@ use kumpu_pack::Version;
 use kumpu_sim::{Event, PlayerId, State, Tick};
 
 use super::format::{Record, append, opening};
+use crate::backlog::Backlog;
 use crate::host::audience::Audience;
 use crate::host::files::release;
 use crate::host::share::Share;
@@ -25,7 +26,7 @@ pub struct Recorder {
     version: Option<(Arc<Version>, Epoch)>,
     share: Share,
     written: BTreeMap<Key, LastTwo>,
-    events: Vec<Event>,
+    events: Backlog,
     last: Tick,
     last_whole: Tick,
 }
@@ -44,7 +45,9 @@ impl Recorder {
 
     /// An event as `me` got it. It goes into the next frame.
     pub fn event(&mut self, event: &Event, me: Option<PlayerId>) {
-        self.events.extend((event.to.is_none() || event.to == me).then(|| event.clone()));
+        if event.to.is_none() || event.to == me {
+            self.events.push(event.clone());
+        }
     }
 
     /// `state` has only the entities that `me` sees. Hidden fields are left out here.
@@ -88,7 +91,7 @@ impl Recorder {
             }
         }
         Objects::end(&mut out);
-        let events = self.events.drain(..).map(|event| audience.describe(&event)).collect();
+        let events = self.events.take().iter().map(|event| audience.describe(event)).collect();
         append(&mut self.bytes, &Record::Frame { is_whole, objects: out.finish(), events });
     }
 

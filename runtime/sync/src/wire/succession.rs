@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use kumpu_net::relay::is_online;
 use kumpu_net::{Bytes, PublicKey};
-use kumpu_sim::{Tick, Value};
+use kumpu_sim::{PlayerId, Tick, Value};
 use serde::{Deserialize, Serialize};
 
 use super::{Epoch, at_most};
@@ -78,6 +78,9 @@ pub struct Roll {
     /// The guests that the host has heard lately. Most of them must agree that it is gone.
     #[serde(deserialize_with = "at_most::<LAST_SEAT, _, _>")]
     pub voters: Vec<PublicKey>,
+    /// Those who have left and whom the rules may yet save for, with their key and name.
+    #[serde(deserialize_with = "at_most::<LAST_SEAT, _, _>")]
+    pub departed: Vec<(PlayerId, [String; 2])>,
     /// The last player id.
     pub issued: u32,
     pub locked: bool,
