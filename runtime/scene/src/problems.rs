@@ -11,6 +11,7 @@ use fyrox::resource::model::Model;
 use fyrox::scene::{graph::Graph, node::Node};
 use kumpu_level::Level;
 use kumpu_pack::{Files, Problem};
+use kumpu_vet::has_extension;
 
 use crate::bake::{scenes, wait_with_prefabs};
 use crate::entities::{enabled_nodes, entities};
@@ -141,6 +142,8 @@ fn missing_asset(file: &UntypedResource, resources: &ResourceManager) -> Option<
         "is missing"
     } else if !["assets", "scenes"].iter().any(|folder| path.starts_with(folder)) {
         "is not part of the game. Move it into assets/"
+    } else if has_extension(&path.to_string_lossy(), &["shader"]) {
+        "is a shader. A game cannot have its own, so use a built-in one"
     } else if file.is_failed_to_load() {
         "is damaged, or of a kind that cannot be loaded"
     } else {

@@ -12,10 +12,12 @@ mod outline;
 mod picture;
 mod scene;
 mod sound;
+mod svg;
 
 pub use catalog::{Catalog, NodeFile, SceneFile};
 pub use outline::{has_extension, validate};
 pub use sound::Sound;
+pub use svg::check_svg;
 
 pub mod limits {
     /// About the bytes that all of a game's scenes and models take once loaded, with what they use.
@@ -24,9 +26,9 @@ pub mod limits {
     pub const NODES: u64 = 200_000;
     /// Nodes within nodes, those of prefabs included.
     pub const DEPTH: usize = 200;
-    /// Regions within regions, in a file of Fyrox's.
+    /// Regions within regions in a file of Fyrox's, and parts within parts in an SVG.
     pub const NESTING: usize = 64;
-    /// Regions and fields in such a file.
+    /// Regions and fields in a file of Fyrox's.
     pub const VALUES: u64 = 4_000_000;
     /// Textures, properties and the elements of their arrays, in one material.
     pub const MATERIAL_VALUES: u64 = 128;
@@ -39,6 +41,8 @@ pub mod limits {
     pub const MODEL_KEYS: u64 = 8192;
     /// Pixels each way.
     pub const PICTURE_SIDE: u32 = 4096;
+    /// Bytes in an SVG, with each part written out wherever it is named or inherited.
+    pub const SVG_BYTES: u64 = 16 << 20;
     /// Of a sound that a scene plays.
     pub const SOUND_SECONDS: u32 = 300;
 }

@@ -6,6 +6,7 @@ mod models;
 mod pictures;
 mod scenes;
 mod sounds;
+mod svgs;
 
 use std::alloc::System;
 

@@ -35,6 +35,7 @@ impl Svg {
         };
         let options = usvg::Options { max_depth: 64, ..Default::default() };
         let text = String::from_utf8_lossy(bytes);
+        kumpu_vet::check_svg(&text)?;
         let tree = usvg::Tree::from_str(&text, &options, &usvg::Resolvers { image_href })
             .map_err(|error| format!("the SVG cannot be read: {error}."))?;
         let mut cost = Cost::default();
