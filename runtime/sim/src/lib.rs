@@ -20,7 +20,7 @@ mod value;
 mod vm;
 mod world;
 
-pub use api::args::{Arg, Color, Given, arg, came, color_to_text, parse_color};
+pub use api::args::{Arg, Color, Given, arg, came, color_to_text};
 pub use bridge::loose;
 pub use check::{check, check_props, describe_props};
 pub use glamx::{Quat, Vec3};

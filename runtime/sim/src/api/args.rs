@@ -206,13 +206,6 @@ fn color(value: &Value) -> Option<[u8; 4]> {
     }
 }
 
-pub fn parse_color(value: &Value) -> Result<[u8; 4], String> {
-    color(value).ok_or_else(|| {
-        let came = value.to_string().unwrap_or_default();
-        format!("expected {}, got {came:.40}", Color::expected())
-    })
-}
-
 pub(crate) fn color_from_text(text: &str) -> Option<[u8; 4]> {
     Some(csscolorparser::parse(text).ok()?.to_rgba8())
 }

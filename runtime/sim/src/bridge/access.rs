@@ -70,10 +70,10 @@ impl Bridge {
             stack.new_table(0, 5);
             stack.push_copy(1);
             stack.push_copy(2);
-            stack.push_function(index, 2);
+            stack.push_function(metamethod::<false>, 2);
             stack.set_field(-2, c"__index");
             stack.push_copy(3);
-            stack.push_function(new_index, 1);
+            stack.push_function(metamethod::<true>, 1);
             stack.set_field(-2, c"__newindex");
             stack.push_copy(4);
             stack.set_field(-2, c"__tostring");
@@ -97,8 +97,8 @@ impl Bridge {
                     lua_registeruserdatadirectaccess(
                         stack.raw(),
                         tag,
-                        direct_get,
-                        direct_set,
+                        direct::<false>,
+                        direct::<true>,
                         None,
                     );
                     for (name, get, _) in getters.into_iter().filter(|(.., is_there)| *is_there) {
@@ -129,12 +129,9 @@ unsafe extern "C-unwind" fn atom(
     at.filter(|&at| c_int::from(at) > PROPS).unwrap_or(-1)
 }
 
-/// Serves a metamethod, for a key that is not written in the script or has no atom.
-///
-/// # Safety
-/// Luau is calling a metamethod of a handle.
-unsafe fn by_metamethod(state: *mut ffi::lua_State, access: Direct) {
-    // SAFETY: `access` gets what Luau would have given it.
+/// `__newindex` if it `WRITES`, and else `__index`.
+unsafe extern "C-unwind" fn metamethod<const WRITES: bool>(state: *mut ffi::lua_State) -> c_int {
+    // SAFETY: only `define_entities` hands this to Luau, and `direct` gets what Luau would give it.
     unsafe {
         let (stack, mut atom) = (Stack::new(state), -1);
         let Slot::Entity(handle) = stack.slot(1) else { stack.raise("expected an entity") };
@@ -145,42 +142,24 @@ unsafe fn by_metamethod(state: *mut ffi::lua_State, access: Direct) {
             Slot::Text(b"props") => atom = PROPS,
             _ => _ = ffi::lua_tolstringatom(state, 2, &mut 0, &mut atom),
         }
-        access(state, std::ptr::from_ref(handle).cast_mut().cast(), atom, &mut 0, 0);
+        direct::<WRITES>(state, std::ptr::from_ref(handle).cast_mut().cast(), atom, &mut 0, 0);
     }
+    c_int::from(!WRITES)
 }
 
-unsafe extern "C-unwind" fn index(state: *mut ffi::lua_State) -> c_int {
-    // SAFETY: only `define_entities` hands this to Luau.
-    unsafe { by_metamethod(state, direct_get) };
-    1
-}
-
-unsafe extern "C-unwind" fn new_index(state: *mut ffi::lua_State) -> c_int {
-    // SAFETY: only `define_entities` hands this to Luau.
-    unsafe { by_metamethod(state, direct_set) };
-    0
-}
-
-unsafe extern "C-unwind" fn direct_get(
+/// Luau calls this in place of the metamethod, for a key that is written in the script and has an atom.
+#[inline]
+unsafe extern "C-unwind" fn direct<const WRITES: bool>(
     state: *mut ffi::lua_State,
     handle: *mut c_void,
     atom: c_int,
     _: *mut u16,
     _: c_int,
 ) {
-    // SAFETY: Luau passes a userdata with our tag, in a frame of `index`. The VM keeps the bridge.
-    unsafe { get(Stack::new(state), &*(*handle.cast::<Handle>()).bridge, &*handle.cast(), atom) }
-}
-
-unsafe extern "C-unwind" fn direct_set(
-    state: *mut ffi::lua_State,
-    handle: *mut c_void,
-    atom: c_int,
-    _: *mut u16,
-    _: c_int,
-) {
-    // SAFETY: as above, in a frame of `new_index`.
-    unsafe { set(Stack::new(state), &*(*handle.cast::<Handle>()).bridge, &*handle.cast(), atom) }
+    // SAFETY: Luau passes a userdata with our tag, in a frame of the metamethod. The VM keeps the bridge.
+    let (stack, handle) = unsafe { (Stack::new(state), &*handle.cast::<Handle>()) };
+    let bridge = unsafe { &*handle.bridge };
+    if WRITES { set(stack, bridge, handle, atom) } else { get(stack, bridge, handle, atom) }
 }
 
 #[inline(always)]

@@ -25,11 +25,13 @@ pub fn loose(
 pub(super) struct Budget {
     limit: usize,
     pub spent: usize,
+    /// Places in tables, empty ones too. `table.create` makes millions in a moment.
+    pub passed: usize,
 }
 
 impl Budget {
     pub fn new(limit: usize) -> Self {
-        Self { limit, spent: 0 }
+        Self { limit, spent: 0, passed: 0 }
     }
 
     #[inline]
@@ -78,6 +80,10 @@ impl Budget {
                 "tables are nested past the limit of {depth}, or hold themselves"
             )));
         }
+        self.passed += table.capacity();
+        if self.passed > limits::FIELD {
+            return Err(too_large(self.limit + 8));
+        }
         let mut entries = Vec::new();
         for (_, key, value) in table.entries() {
             // The keys of a list are not stored.
@@ -89,8 +95,6 @@ impl Budget {
             })?;
             entries.push((key, value));
         }
-        // Empty places take time to pass over, and `table.create` makes millions in a moment.
-        self.spend(table.capacity().saturating_sub(4 * entries.len() + 1_024) / 64)?;
         entries.sort_by(|a, b| a.0.key_order(&b.0));
         if entries.iter().zip(1u32..).all(|((key, _), at)| *key == Value::Number(at.into())) {
             return Ok(Value::List(Arc::new(entries.into_iter().map(|(_, item)| item).collect())));

@@ -120,7 +120,7 @@ impl Raw {
 
     #[inline(always)]
     pub fn number(&self) -> Option<f64> {
-        (self.kind() == ffi::LUA_TNUMBER).then(|| unsafe { self.payload.number })
+        if self.kind() == ffi::LUA_TNUMBER { Some(unsafe { self.payload.number }) } else { None }
     }
 
     #[inline(always)]

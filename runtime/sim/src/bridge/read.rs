@@ -91,9 +91,10 @@ impl<'a> Reader<'a> {
         if self.notes.fresh > 2 * limits::STATE {
             return Err(super::tally::too_heavy());
         }
-        let before = self.budget.spent;
+        let Budget { spent: before, passed, .. } = self.budget;
         let loose = self.budget.loose(slot, 0);
         self.notes.fresh += std::mem::replace(&mut self.budget.spent, before) - before;
+        self.notes.fresh += (self.budget.passed - passed) / 8;
         let loose = loose?;
         // Defaults may fill in far more than was given.
         let mut room = limits::FIELD;

@@ -32,6 +32,8 @@ pub(crate) struct Guard {
     first_visit: Cell<Option<Instant>>,
     /// Visits in the round that is running, if one is.
     round: Cell<Option<u32>>,
+    /// The least memory in use since `make_room` last collected.
+    kept: Cell<usize>,
     off: RefCell<Vec<Function>>,
     output: RefCell<Vec<Output>>,
     shown: RefCell<FxHashSet<(String, Option<u32>, String)>>,
@@ -134,6 +136,9 @@ impl Guard {
         // The limit is lifted in between, so that our own tables fit however full the VM is.
         let limit = |bytes| depth == 0 && lua.set_memory_limit(bytes).is_ok();
         watchdog::keep_awake();
+        if depth == 0 {
+            self.make_room(lua);
+        }
         limit(limits::MEMORY);
         let result = errors::contain(script).unwrap_or_else(fail);
         limit(0);
@@ -151,6 +156,18 @@ impl Guard {
             }
             Failure { error: Box::new(error), spent: late || full, miss: self.miss.take() }
         })
+    }
+
+    /// Luau does not collect before it gives up on an allocation, and its collector falls behind
+    /// large ones. The garbage of earlier handlers should not count against this one.
+    fn make_room(&self, lua: &Lua) {
+        let (used, kept) = (lua.used_memory(), self.kept.get());
+        if used > (limits::MEMORY / 2).max(kept + limits::MEMORY / 8) {
+            let _ = lua.gc_collect();
+            self.kept.set(lua.used_memory());
+        } else if used < kept {
+            self.kept.set(used);
+        }
     }
 
     /// As [`Guard::attempt`], for a `script` that runs `handler`.

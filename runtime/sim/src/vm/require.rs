@@ -16,6 +16,9 @@ use crate::schema::kumpu_module;
 /// Bytes of bytecode that a thread remembers.
 const MAX_COMPILED: usize = 16 << 20;
 
+/// Joins of strings that the compiler may work out in one script. Each can cost it 12 kB.
+const MAX_FOLDED: usize = 8_192;
+
 /// By the hash of their source.
 type Bytecodes = FxHashMap<Hash, Rc<[u8]>>;
 
@@ -89,7 +92,11 @@ pub(crate) fn compile(version: &Version, path: &str) -> Result<Rc<[u8]>, Problem
     {
         return Ok(bytecode);
     }
-    let bytecode: Rc<[u8]> = match compiler().compile(&*file.bytes) {
+    let joins =
+        file.bytes.windows(2).filter(|pair| matches!(pair, [b'.', b'.'] | [b'`', _])).count();
+    let compiler =
+        if joins > MAX_FOLDED { compiler().set_optimization_level(0) } else { compiler() };
+    let bytecode: Rc<[u8]> = match compiler.compile(&*file.bytes) {
         Ok(bytecode) => bytecode.into(),
         Err(mlua::Error::SyntaxError { message, .. }) => {
             let placed =

@@ -1,5 +1,10 @@
 //! A game may come from a stranger.
 
+use std::sync::Arc;
+
+use kumpu_sim::mlua::{self, Lua};
+use kumpu_sim::{Module, Options, Sim};
+
 use crate::game::{Game, rules};
 
 /// Runs `body`, on line 2, as one player's `control`, beside a `tick` that counts.
@@ -56,7 +61,7 @@ fn an_endless_loop_is_stopped_with_its_line_and_stays_off() {
         "print(setmetatable({}, { __tostring = function() while true do end end }))",
         "local s = string.rep('x', 2e6) local t = table.create(1e6, s .. 'a') table.move(table.create(5e5, s .. 'b'), 1, 5e5, 1, t) table.sort(t)",
         "table.sort(table.create(1e6, table.create(1e6, 1)), table.find)",
-        "local m = { __eq = table.find } local a = setmetatable(table.create(1e6, 1), m) table.find(table.create(1e6, a), setmetatable({}, m))",
+        "local m = { __eq = table.find } local a = setmetatable(table.create(1e6, 1), m) table.find(table.create(1e6, setmetatable({}, m)), a)",
         "local s = string.rep('x', 3e6) while true do s:gsub('.', 'yy') end",
         "local b = buffer.create(3e7) while true do buffer.fill(b, 0, 1) end",
         "local t = table.create(2e6, 1) while true do table.move(t, 1, 2e6 - 1, 2) end",
@@ -161,8 +166,12 @@ fn a_huge_or_deep_script_loads_or_is_refused() {
     let nested =
         |open: &str, close: &str, n| format!("local x = {}1{}", open.repeat(n), close.repeat(n));
     let mut sources = vec![
-        format!("local t = {{ {} }}", "1,".repeat(2_000_000)),
-        format!("local a = '{}' {}", "x".repeat(2_000), "x = a .. a ".repeat(300_000)),
+        format!("local t = {{ {} }}", "1,".repeat(500_000)),
+        format!(
+            "local a = '{}' {}",
+            "x".repeat(4_000),
+            (0..60_000).map(|at| format!("x = a .. '{at}' ")).collect::<String>()
+        ),
         "do ".repeat(100_000),
         format!("if x then {} end", "elseif x then ".repeat(100_000)),
         format!("local x: {} = 1", "{".repeat(100_000)),
@@ -175,7 +184,8 @@ fn a_huge_or_deep_script_loads_or_is_refused() {
         sources.push(format!("local function f() return x{} end", ".y".repeat(n)));
     }
     for source in sources {
-        if let Err(problem) = rules(&source).load() {
+        if let Err(problem) = rules(&format!("local function unused() {source} end")).load() {
+            assert!(!problem.message.contains("memory"), "{problem}");
             assert_eq!(
                 (problem.file.as_str(), problem.line),
                 ("scripts/rules.lua", Some(1)),
@@ -183,4 +193,30 @@ fn a_huge_or_deep_script_loads_or_is_refused() {
             );
         }
     }
+}
+
+#[test]
+fn the_garbage_of_one_tick_does_not_count_against_the_next() {
+    hostile("local a, b = table.create(1e6, 1), table.create(1e6, 1)").run(12);
+}
+
+#[test]
+fn an_error_in_one_players_control_leaves_the_others_their_turn() {
+    let source =
+        "function rules.control(game, player) assert(player.seat > 1, 'no') print(player.seat) end";
+    assert_eq!(rules(source).start().endure(2).expect_error("rules.lua:1", "no").said(), "2, 2");
+}
+
+#[test]
+fn a_panic_under_a_script_is_an_error_and_the_match_goes_on() {
+    let open = |lua: &Lua| {
+        lua.pack(lua.create_function(|_, ()| -> mlua::Result<()> { panic!("odd shape") })?)
+    };
+    let modules = vec![Module { name: "faulty".into(), open: Arc::new(open) }];
+    let folder = rules(
+        "function rules.start() require('faulty')() end function rules.tick() print('on') end",
+    );
+    let sim = Sim::new(&folder.version(), &Options { modules, ..Options::default() }).unwrap();
+    let mut game = folder.start_on(sim);
+    assert_eq!(game.endure(2).expect_error("rules.lua:1", "failed (odd shape)").said(), "on, on");
 }

@@ -150,3 +150,33 @@ fn a_stepped_number_arrives_as_the_round_number_that_it_is_near() {
         );
     }
 }
+
+#[test]
+fn a_large_map_that_changes_in_every_tick_is_read_back_exactly() {
+    let mut game = rules(
+        "rules.state = { by_name = kumpu.map('', 0), by_number = kumpu.map(0, { n = 0 }) }
+        function rules.tick(game)
+            local names, numbers, sums = game.state.by_name, game.state.by_number, { 0, 0 }
+            for _ = 1, math.random(0, 1) * math.random(40) do
+                local key, n = math.random(300), math.random(0, 2)
+                names['k' .. key] = n > 0 and n or nil
+                if n == 2 and numbers[key] then numbers[key].n += 1 else numbers[key] = n > 0 and { n = n } or nil end
+            end
+            for key, n in names do sums[1] += key:sub(2) * n end
+            for key, record in numbers do sums[2] += key * record.n end
+            print(sums[1], sums[2])
+        end",
+    )
+    .start();
+    for _ in 0..300 {
+        let state = game.run(1).state();
+        let sum = |map: &str| -> u64 {
+            let term = |(key, value): (&String, &serde_json::Value)| {
+                let key: u64 = key.trim_start_matches('k').parse().unwrap();
+                key * value.get("n").unwrap_or(value).as_u64().unwrap()
+            };
+            state[map].as_object().unwrap().iter().map(term).sum()
+        };
+        assert_eq!(game.said(), format!("{} {}", sum("by_name"), sum("by_number")));
+    }
+}

@@ -129,6 +129,16 @@ function test.maps_gain_and_lose_keys(game)
   equal(state.slots[2].rank + state.slots[-0.5].rank, 9)
 end
 
+function test.a_table_stays_the_same_table_when_a_record_is_added_to_it(game)
+  local deck = game.state.deck
+  table.insert(deck, { rank = 2 })
+  wait(1)
+  local first = deck[1]
+  table.insert(deck, { rank = 3 })
+  wait(1)
+  assert(game.state.deck == deck and deck[1] == first and deck[2].face_up == false)
+end
+
 function test.a_destroyed_entity_leaves_every_field_when_the_tick_ends(game)
   local state, gone, kept = game.state, game:spawn({}), game:spawn({})
   state.target, state.crowd, state.hits = gone, { gone, kept, gone }, { [gone] = 1, [kept] = 2 }
