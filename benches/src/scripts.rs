@@ -1,14 +1,19 @@
-//! What Lua costs: a behaviour on many entities, and each of the main API calls.
+//! What Lua costs: a behaviour on many entities, the API's calls, and large matches and games.
+
+mod calls;
+mod sizes;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
+pub use calls::calls;
 use kumpu_pack::{NoScenes, RULES, Version};
 use kumpu_sim::mlua::Function;
 use kumpu_sim::{Output, Sim, TickInput, Vm};
+pub use sizes::sizes;
 
-use crate::support::{peer, percentile};
+use crate::support::{peer, percentile, thread_time};
+use crate::table::figure;
 
 const ENTITIES: usize = 10_000;
 
@@ -26,123 +31,88 @@ local tick, all = require('ageing').tick, {}
 for i = 1, COUNT do all[i] = { position = vec(i, i % 2 - 0.5, 0), velocity = vector.one, state = { age = 0 } } end
 return function() for i = 1, #all do tick(nil, all[i], 1 / 60) end end";
 
-fn version(rules: &str) -> Result<Arc<Version>> {
-    let files =
-        [("game.toml", "name = 'Bench'"), (RULES, rules), ("scripts/ageing.lua", BEHAVIOUR)];
-    Ok(Arc::new(Version::from_sources(
-        files.map(|(path, text)| (path.into(), text.into())),
-        &mut NoScenes,
-    )?))
+/// Half of them are below the ground for the whole run, and have their velocity written.
+const SPAWN: &str = "
+return { start = function(game) for i = 1, COUNT do
+  game:spawn({ behaviour = 'ageing', position = vec(i * 3, (i % 2 - 0.5) * 1000, 0), velocity = vector.one, BODY })
+end end }";
+
+/// A game with these rules, in which `COUNT` stands for `count`.
+fn version(rules: &str, count: usize, more: &[(String, String)]) -> Result<Arc<Version>> {
+    let rules = rules.replace("COUNT", &count.to_string());
+    let manifest = "name = 'Bench'\nmax_players = 4096";
+    let files = [("game.toml", manifest), (RULES, &rules), ("scripts/ageing.lua", BEHAVIOUR)];
+    let files = files.into_iter().chain(more.iter().map(|(path, text)| (&**path, &**text)));
+    let files = files.map(|(path, text)| (path.into(), text.into()));
+    Ok(Arc::new(Version::from_sources(files, &mut NoScenes)?))
 }
 
-fn started(rules: &str) -> Result<Sim> {
-    let mut sim = Sim::new(&version(rules)?, &Default::default())?;
+fn started(version: &Arc<Version>, first: &TickInput) -> Result<Sim> {
+    let mut sim = Sim::new(version, &Default::default())?;
     sim.start([1; 32]);
-    sim.step(&TickInput::default());
-    Ok(sim)
+    sim.step(first);
+    sim.take_times();
+    ensure_sound(&mut sim).map(|()| sim)
 }
 
-/// The median, in nanoseconds for each entity.
-fn per_entity(mut tick: impl FnMut()) -> f64 {
+fn ensure_sound(sim: &mut Sim) -> Result<()> {
+    match sim.take_output().pop() {
+        Some(Output::Error(problem)) => Err(anyhow!(problem)),
+        _ => Ok(()),
+    }
+}
+
+/// The processor time of each of `runs` runs, in nanoseconds.
+fn times(runs: usize, mut work: impl FnMut()) -> Vec<f64> {
     let time = |_| {
-        let began = Instant::now();
-        tick();
-        began.elapsed().as_nanos() as f64 / ENTITIES as f64
+        let began = thread_time();
+        work();
+        (thread_time() - began).as_nanos() as f64
     };
-    percentile(&mut (0..400).map(time).collect::<Vec<_>>(), 50)
+    (0..runs).map(time).collect()
+}
+
+/// The nanoseconds of each of `runs` ticks, less what the physics took.
+fn script_times(
+    sim: &mut Sim,
+    runs: usize,
+    mut input: impl FnMut(&mut Sim) -> TickInput,
+) -> Result<Vec<f64>> {
+    let mut all = Vec::new();
+    for _ in 0..runs {
+        let input = input(sim);
+        sim.step(&input);
+        sim.take_events();
+        let scripts = sim.take_times().into_iter().filter(|(name, _)| name != "physics");
+        all.push(scripts.map(|(_, time)| time.as_nanos() as f64).sum());
+    }
+    ensure_sound(sim).map(|()| all)
 }
 
 pub fn behaviours() -> Result<()> {
-    let spawn = "return { start = function(game) for i = 1, COUNT do
-      game:spawn({ behaviour = 'ageing', position = vec(i, i % 2 - 0.5, 0), velocity = vector.one })
-    end end }";
-    let mut sim = started(&spawn.replace("COUNT", &ENTITIES.to_string()))?;
-    let ours = per_entity(|| sim.step(&TickInput::default()));
-    ensure!(sim.take_output().is_empty() && sim.state().borrow().entities.len() == ENTITIES);
-
-    let vm =
-        Vm::new(&version(&BARE.replace("COUNT", &ENTITIES.to_string()))?, &Default::default())?;
+    let spawned = |body| {
+        started(&version(&SPAWN.replace("BODY", body), ENTITIES, &[])?, &TickInput::default())
+    };
+    let each = |times: &mut [f64], percent| percentile(times, percent) / ENTITIES as f64;
+    let (mut sim, vm) =
+        (spawned("")?, Vm::new(&version(BARE, ENTITIES, &[])?, &Default::default())?);
     let tick: Function = vm.run(RULES)?.as_function().cloned().context("it returns a function")?;
-    let bare = per_entity(|| vm.call(&tick, ()).unwrap_or(()));
+    let (mut ours, mut bare) = (Vec::new(), Vec::new());
+    // In turns, so that both meet the same machine.
+    for _ in 0..10 {
+        ours.extend(times(60, || sim.step(&TickInput::default())));
+        bare.extend(times(60, || vm.call(&tick, ()).unwrap_or(())));
+    }
+    ensure_sound(&mut sim)?;
+    ensure!(sim.state().borrow().entities.len() == ENTITIES);
+    let mut sim = spawned("shape = 'sphere', gravity = 0")?;
+    let mut bodies = script_times(&mut sim, 200, |_| TickInput::default())?;
+
+    let what = "Scripts: a behaviour on 10,000 entities, the whole tick, for each";
+    figure(what, each(&mut ours, 50), "ns").within("bare Luau tables", each(&mut bare, 50), 3.0);
+    figure("The same, p99", each(&mut ours, 99), "ns").show();
+    figure("The same on moving bodies, less the physics", each(&mut bodies, 50), "ns").show();
     let [godot] = peer(&["godot"], ["ns_per_entity"])?;
-    println!(
-        "One small behaviour on 10,000 entities with no bodies: the whole tick, for each entity"
-    );
-    println!(
-        "  {ours:.0} ns. Bare Luau tables {bare:.0} ns: {:.1}× as long (target within 3×)",
-        ours / bare
-    );
-    println!("  Godot {godot:.0} ns: {:.1}× ours (target 4×)", godot / ours);
-    Ok(())
-}
-
-/// `e` is an entity, and `at` a point 5 m above it.
-const CALLS: [(&str, &str); 15] = [
-    ("read position", "local _ = e.position"),
-    ("write velocity", "e.velocity = vector.zero"),
-    ("write position", "e.position = at - vec(0, 5, 0)"),
-    ("read name", "local _ = e.name"),
-    ("write color", "e.color = i % 2 == 0 and 'red' or 'blue'"),
-    ("push", "e:push(vec(0, 0, (game.tick % 2 - 0.5) / 1000))"),
-    ("find", "game:find('ball 7')"),
-    ("tagged, 10 found", "game:tagged('few')"),
-    ("raycast", "game:raycast(at, vec(0, -1, 0), 10)"),
-    (
-        "shapecast",
-        "game:shapecast({ shape = 'sphere', size = vector.one, position = at }, vec(0, -1, 0), 10)",
-    ),
-    ("overlap", "game:overlap({ shape = 'box', size = vec(2, 12, 2), position = at })"),
-    ("spawn and destroy", "game:spawn({ shape = 'sphere', position = at }):destroy()"),
-    ("emit", "game:emit('ping', e, at)"),
-    ("after and cancel", "game:cancel(game:after(1, 'tick'))"),
-    ("write a list's item", "game.state.marks[i % COUNT + 1] = game.tick"),
-];
-const CALLS_A_TICK: usize = 1_000;
-
-const CALLER: &str = "
-local kumpu = require('kumpu')
-return {
-  state = { marks = kumpu.list(0) },
-  start = function(game) for i = 0, COUNT - 1 do
-    game:spawn({ shape = 'sphere', gravity = 0, position = vec(i % 100 * 3, 0, i // 100 * 3), name = 'ball ' .. i, tag = i < 10 and 'few' or '' })
-    game.state.marks[i + 1] = 0
-  end end,
-  tick = function(game)
-    local entities = game.entities
-    for i = 1, 1000 do
-      local k = i * 7 % COUNT
-      local e, at = entities[k + 1], vec(k % 100 * 3, 5, k // 100 * 3)
-      CALL
-    end
-  end,
-}";
-
-/// The rules' share of a tick in nanoseconds for each call, reading state back included.
-fn time_call(call: &str, entities: usize) -> Result<f64> {
-    let mut sim = started(&CALLER.replace("CALL", call).replace("COUNT", &entities.to_string()))?;
-    let mut times = Vec::new();
-    for _ in 0..50 {
-        sim.step(&TickInput::default());
-        sim.take_events();
-        let rules = sim.take_times().into_iter().filter(|(name, _)| name == RULES);
-        times.extend(rules.map(|(_, time)| time.as_nanos() as f64 / CALLS_A_TICK as f64));
-    }
-    match sim.take_output().pop() {
-        Some(Output::Error(problem)) => Err(anyhow!(problem)),
-        _ => Ok(percentile(&mut times, 50)),
-    }
-}
-
-pub fn calls() -> Result<()> {
-    let sizes = [10, ENTITIES];
-    let empty = [time_call("", sizes[0])?, time_call("", sizes[1])?];
-    println!("| Call, 1,000 a tick | Among 10 entities | Among 10,000 |\n|---|--:|--:|");
-    for (name, call) in CALLS {
-        let [few, many] =
-            [0, 1].map(|at| time_call(call, sizes[at]).map(|time| (time - empty[at]).max(0.0)));
-        println!("| {name} | {:.0} ns | {:.0} ns |", few?, many?);
-    }
-    let scan = (empty[1] - empty[0]) * CALLS_A_TICK as f64 / ENTITIES as f64;
-    println!("A declared list costs {scan:.0} ns an item in every tick, changed or not.");
+    figure(what, each(&mut ours, 50), "ns").beats("Godot", godot, 4.0);
     Ok(())
 }
