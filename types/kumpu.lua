@@ -95,12 +95,14 @@ function kumpu.map(key, of, options) end
 ---@return Declaration
 function kumpu.record(fields, options) end
 
----What `scripts/rules.lua` returns. Any other function in it can be named by `game:after`.
+---What `scripts/rules.lua` returns. Any other function in it can be named by `game:after`
+---or by a call on saved data.
 ---@class Rules
 ---@field state? table<string, Declaration> The fields of the match: `game.state`.
 ---@field player? table<string, Declaration> The fields of each player.
 ---@field input? table<string, Declaration> The fields of `player.input`.
 ---@field rpc? table<string, Rpc> What views and bots may `game:call`.
+---@field chat? Chat|false What players may say to each other. By default, a few phrases and icons.
 ---@field start? fun(game: Game) At Start and at each restart, with `game.players` filled.
 ---@field join? fun(game: Game, player: Player) For each player after `start`, and for each later arrival.
 ---@field leave? fun(game: Game, player: Player) When a player quits or their grace period ends. Then what they own is destroyed.
@@ -114,6 +116,15 @@ function kumpu.record(fields, options) end
 ---@field args? Declaration[]|table<string, Declaration> A list of declarations, passed one by one after `player`. With names, they come as one table.
 ---@field rate? number Calls a second from each player, 20 by default. More are dropped.
 ---@field run fun(game: Game, player: Player, ...: any)
+
+---@alias ChatIcon "smile"|"laugh"|"wow"|"sad"|"wave"|"thumb"|"heart"|"star"|"sun"|"moon"|"apple"|"fish"|"cat"|"bird"|"tree"|"flower"|"car"|"boat"|"house"|"ball"|"key"|"cake"
+
+---@class Chat
+---@field phrases? string[] Up to 16, of up to 32 characters.
+---@field icons? ChatIcon[] Up to 16, by default the first 8.
+---@field free_text? boolean Whether players may type lines of up to 200 characters.
+---@field rate? number Messages a second from each player, 1 by default.
+---@field run? fun(game: Game, player: Player, text: string): string? Returns the free text to show, or nil to drop it.
 
 ---What a behaviour script returns. It runs on the host alone unless it is `predicted`.
 ---@class Behaviour
@@ -212,6 +223,7 @@ function Match:route(from, to, walker) end
 
 ---The match as rules and behaviours have it.
 ---@class Game : Match
+---@field saved GameSaved What the game keeps from match to match.
 local Game = {}
 
 ---@param options Spawn
@@ -244,6 +256,74 @@ function Game:restart(scene) end
 ---@param scene string
 function Game:load(scene) end
 
+---Data that outlasts a match. A call never waits: in a later tick `rules[handler]` gets `game`, the
+---player if it was `player.saved`, the value, and then the call's `...`.
+---@class Saved
+local Saved = {}
+
+---Reads a value, which is nil if none was saved.
+---@param key string
+---@param handler string
+---@param ... any
+function Saved:get(key, handler, ...) end
+
+---Writes a boolean, number, string or vector, or a table of these that is a list or has strings as
+---keys. Nil deletes it. The handler runs once the write is safe.
+---@param key string
+---@param value any
+---@param handler? string
+---@param ... any
+function Saved:set(key, value, handler, ...) end
+
+---Adds to a number, which starts at 0.
+---@param key string
+---@param amount number
+---@param handler? string
+---@param ... any
+function Saved:add(key, amount, handler, ...) end
+
+---Keeps the greater of this number and the one that is saved.
+---@param key string
+---@param number number
+---@param handler? string
+---@param ... any
+function Saved:max(key, number, handler, ...) end
+
+---Keeps the lesser of this number and the one that is saved.
+---@param key string
+---@param number number
+---@param handler? string
+---@param ... any
+function Saved:min(key, number, handler, ...) end
+
+---Saves what `rules[name](old, ...)` returns, unless that is nil. If another room writes in
+---between, the function runs again, so nothing is lost.
+---@param key string
+---@param name string
+---@param ... any
+function Saved:update(key, name, ...) end
+
+---@class GameSaved : Saved
+local GameSaved = {}
+
+---Ranks the players who have a number under `key`, highest first. The handler gets a `Rank[]`.
+---@param key string
+---@param count integer Up to 100.
+---@param handler string
+---@param ... any
+function GameSaved:top(key, count, handler, ...) end
+
+---As `top`, lowest first.
+---@param key string
+---@param count integer
+---@param handler string
+---@param ... any
+function GameSaved:bottom(key, count, handler, ...) end
+
+---@class Rank
+---@field name string
+---@field value number
+
 ---The match as a view or bot has it. It can be read, never written.
 ---@class SeatGame : Match
 ---@field me Player Nil for a spectator, which only a game that sets `max_spectators` has.
@@ -254,6 +334,10 @@ local SeatGame = {}
 ---@param name string
 ---@param ... any
 function SeatGame:call(name, ...) end
+
+---Sends one of the phrases or icons of `rules.chat`, or free text if that is allowed.
+---@param text string
+function SeatGame:say(text) end
 
 ---Leaves the match.
 function SeatGame:leave() end
@@ -267,6 +351,7 @@ function SeatGame:leave() end
 ---@field is_host boolean
 ---@field is_bot boolean
 ---@field connected boolean
+---@field saved Saved What rules keep of this player from match to match. A bot keeps nothing.
 ---@field [string] any
 local Player = {}
 
