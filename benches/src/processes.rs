@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use device::Device;
 use kumpu_pack::RULES;
 use kumpu_sync::{Driver, Peer};
@@ -104,7 +104,8 @@ pub fn start() -> Result<()> {
     feature("`kumpu find` to its last game", [1, 10], "hosts", |count| {
         let _hosts = (0..count).map(|_| ours.host(2)).collect::<Result<Vec<_>>>()?;
         let search = theirs.run("find")?;
-        (0..count).map(|_| search.cost_of("found", search.began)).last().context("one or more")?
+        (1..count).try_for_each(|_| search.event("found").map(drop))?;
+        search.cost_of("found", search.began)
     })
 }
 

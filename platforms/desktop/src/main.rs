@@ -34,6 +34,10 @@ fn run(arguments: Arguments, summary: &mut Option<Summary>) -> Result<()> {
         Command::Find { server } => {
             Options::find(server.as_deref()).map(|start| (start, Game::default()))
         }
+        Command::Replay { file } if options.common.headless => {
+            Ok((Start::Replay(file), Game::default()))
+        }
+        // The menu comes after it.
         Command::Replay { file } => game::to_play(None).map(|game| (Start::Replay(file), game)),
         Command::New { dir } => return tools::new(&dir, console),
         Command::Check { game } => return tools::check(game, console),

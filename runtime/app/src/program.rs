@@ -84,16 +84,14 @@ impl Program {
         let store = config.store.as_deref().map(Store::open).transpose();
         let needs_game = matches!(config.start, Start::Menu | Start::Host);
         let for_saves = remote.clone();
-        let loaded = match needs_game || !config.headless {
-            true => config.game.watch(move |saved| for_saves.post(Mail::Game(saved))),
-            false => config.game.load().map(|version| (None, version)),
-        };
-        let (watcher, game) = match loaded {
-            Ok((watcher, version)) => (watcher, Ok(version)),
-            // A guest plays the host's files, whatever state its own are in.
-            Err(problem) if !needs_game => (None, Err(problem)),
-            Err(problem) => return Err(problem.into()),
-        };
+        // A guest's own game is watched too, since it may come to host it.
+        let (watcher, game) =
+            match config.game.watch(move |saved| for_saves.post(Mail::Game(saved))) {
+                Ok((watcher, version)) => (watcher, Ok(version)),
+                // A guest plays the host's files, even if its own cannot be read or watched.
+                Err(_) if !needs_game => (None, config.game.load()),
+                Err(problem) => return Err(problem.into()),
+            };
         game.iter().for_each(|game| remote.show(Letter::Game(game.clone())));
         let mut program = Self {
             start,
@@ -184,7 +182,9 @@ impl Program {
         let Some(session) = &mut self.session else { return };
         let (before, ticks) = (self.start.elapsed(), session.peer().stats().ticks);
         session.pump(before);
-        if let Some(recorder) = &mut self.recorder {
+        // Until then the file stays empty, and is in nobody's way.
+        let has_started = session.peer().lobby().is_some_and(|lobby| lobby.started);
+        if let Some(recorder) = self.recorder.as_mut().filter(|_| has_started) {
             recorder.append(&session.peer_mut().take_recording());
         }
         let ticks = session.peer().stats().ticks.saturating_sub(ticks);

@@ -121,7 +121,9 @@ impl Drawer {
     fn take(&mut self, letter: Letter) {
         match letter {
             // No reply tells the window to close.
-            Letter::Draw(input, reply) => return drop(self.draw(&input).map(|it| reply.send(it))),
+            Letter::Draw(input, reply) => {
+                return self.draw(&input).into_iter().for_each(|it| drop(reply.send(it)));
+            }
             Letter::Game(game) => self.screen.set_local_game(&game),
             Letter::Shell(Ok(shell)) => self.screen.set_shell(shell),
             Letter::Shell(Err(problem)) => {

@@ -1,7 +1,7 @@
 //! Writing a file so that a crash leaves either the old contents or the new, and no litter for long.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -41,15 +41,10 @@ impl Draft {
     }
 
     /// For a folder of many files, which is too slow to list for each.
-    #[cfg_attr(not(unix), expect(unused_variables))]
     pub fn without_sweeping(path: &Path, bytes: &[u8], access: Access) -> io::Result<Self> {
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, access as u32);
-        options.write(true).create_new(true);
-        let open = |draft: &Path| options.open(draft);
-        let mut file = Builder::new().prefix(PREFIX).make_in(folder_of(path), open)?;
-        fill(file.as_file_mut(), bytes)?;
+        let mut file =
+            Builder::new().prefix(PREFIX).make_in(folder_of(path), |it| claim(it, access))?;
+        file.write_all(bytes)?;
         Ok(Self { file, path: path.into() })
     }
 
@@ -76,11 +71,12 @@ impl Draft {
         for entry in entries.filter(|it| it.file_name().to_string_lossy().starts_with(PREFIX)) {
             let (Ok(facts), path) = (entry.metadata(), entry.path()) else { continue };
             let is_stale = facts.modified().is_ok_and(|at| at.elapsed().is_ok_and(|it| it > STALE));
+            let lock = if facts.is_dir() { path.join(LOCK) } else { path.clone() };
+            let held = lock.is_file().then(|| File::open(lock)).and_then(Result::ok);
             // What cannot be removed is another user's, or has just been committed.
-            if facts.is_dir() && (is_stale || is_abandoned(&path.join(LOCK))) {
-                let _ = fs::remove_dir_all(path);
-            } else if facts.is_file() && (is_stale || is_abandoned(&path)) {
-                let _ = fs::remove_file(path);
+            if is_stale || held.as_ref().is_some_and(|file| file.try_lock().is_ok()) {
+                let _ =
+                    if facts.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
             }
         }
     }
@@ -103,9 +99,10 @@ impl Scratch {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.prefix(PREFIX).tempdir()?;
-        let mut lock = File::create_new(folder.path().join(LOCK))?;
-        fill(&mut lock, b"\n")?;
-        Ok(Self { _lock: lock, folder })
+        match claim(&folder.path().join(LOCK), Access::Private) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Self::new(),
+            lock => Ok(Self { _lock: lock?, folder }),
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -113,16 +110,16 @@ impl Scratch {
     }
 }
 
-/// The lock comes before the first byte, and the system lets go of it however the process ends. So
-/// a file with bytes and no lock has no writer.
-fn fill(file: &mut File, bytes: &[u8]) -> io::Result<()> {
+/// Makes a file and locks it. The system lets go however the process ends, so one with no lock has
+/// no writer. If a sweep takes it before it is locked, `AlreadyExists` asks for another name.
+#[cfg_attr(not(unix), expect(unused_variables))]
+fn claim(path: &Path, access: Access) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, access as u32);
+    let file = options.write(true).create_new(true).open(path)?;
     let _ = file.lock();
-    file.write_all(bytes)
-}
-
-fn is_abandoned(path: &Path) -> bool {
-    let has_bytes = path.metadata().is_ok_and(|facts| facts.is_file() && facts.len() > 0);
-    has_bytes && File::open(path).is_ok_and(|file| file.try_lock().is_ok())
+    if path.try_exists()? { Ok(file) } else { Err(ErrorKind::AlreadyExists.into()) }
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -11,8 +11,6 @@ mod foreign;
 #[path = "../support/process.rs"]
 mod process;
 
-use serde_json::Value;
-
 use device::{Device, files_under, players_are, presses, step_is};
 use foreign::Foreign;
 use process::Process;

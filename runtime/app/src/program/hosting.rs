@@ -29,17 +29,17 @@ impl Program {
         let Some(session) = &mut self.session else { return };
         match &mut session.role {
             Role::Guest(guest) => {
-                let is_stranded = guest.succession() == Succession::MayCarryOn;
-                if !std::mem::replace(&mut self.told.stranded, is_stranded) && is_stranded {
-                    (self.report)(Event::Stranded);
-                }
-                if is_stranded && self.config.carry_on {
+                if self.config.carry_on {
                     guest.carry_on();
                 }
                 if let Some(host) = guest.take_throne(now) {
                     session.crown(&self.config, host);
                     session.inherit_relay(self.data.identity.identity().public());
-                    self.take_office();
+                    return self.take_office();
+                }
+                let is_stranded = guest.succession() == Succession::MayCarryOn;
+                if !std::mem::replace(&mut self.told.stranded, is_stranded) && is_stranded {
+                    (self.report)(Event::Stranded);
                 }
             }
             Role::Host(host) => {

@@ -63,23 +63,31 @@ impl Program {
     /// Goes where a server says, or back to that server if the other is dead. Returns whether the
     /// ending was such a step on the way.
     pub(super) fn move_on(&mut self, ending: &Ending) -> bool {
-        let was_seated = self.session.as_ref().is_some_and(|session| session.seated.get());
         let Some(named) = &mut self.named else { return false };
-        named.moves = if was_seated { 0 } else { named.moves };
+        named.moves = if self.told.room { 0 } else { named.moves };
         match ending {
             Ending::Moved { address, room } if named.moves < MOVES => {
                 (named.moves, named.is_away) = (named.moves + 1, true);
                 self.leave();
                 self.look_up(address.clone(), PORTS.start, Purpose::Move(room.clone()));
             }
-            Ending::NoAnswer | Ending::Lost if std::mem::take(&mut named.is_away) => {
-                let (server, room) = (named.server.clone(), named.room.clone());
-                self.leave();
-                self.dial(server, room).unwrap_or_else(|error| self.fail(error));
+            // The room died with its server, which may be back or have others beside it.
+            Ending::NoSuchRoom | Ending::Lost if self.told.room => self.ask_again(String::new()),
+            Ending::NoAnswer | Ending::Lost if named.is_away => {
+                let room = named.room.clone();
+                self.ask_again(room);
             }
             _ => return false,
         }
         true
+    }
+
+    fn ask_again(&mut self, room: String) {
+        let Some(named) = &mut self.named else { return };
+        (named.room, named.is_away) = (room.clone(), false);
+        let server = named.server.clone();
+        self.leave();
+        self.dial(server, room).unwrap_or_else(|error| self.fail(error));
     }
 
     pub(super) fn join_online(

@@ -13,7 +13,8 @@ pub struct Told {
     /// The host's game, from the offer until it has arrived, and whether it was agreed to.
     pub download: Option<(Download, bool)>,
     pub stranded: bool,
-    room: bool,
+    /// Whether this guest has had a seat in a room of a server.
+    pub room: bool,
 }
 
 impl Program {

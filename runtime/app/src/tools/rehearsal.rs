@@ -1,5 +1,7 @@
 //! A match on the test network, in strict mode, where each seat has a view as if behind a window.
 
+mod seat;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,9 +9,9 @@ use kumpu_frame::{self as frame, Frame, SHORT_SIDE, Vec2};
 use kumpu_net::Link;
 use kumpu_pack::{Problem, Version};
 use kumpu_sim::{Event, Input, Options, Output, Request, Schema, Sight};
-use kumpu_stage::{Play, Stage};
 use kumpu_sync::table::Table;
 use kumpu_sync::{ChatLine, Driver, Notice, Peer, SeatWish};
+use seat::Seat;
 
 use crate::program::{reload, said};
 
@@ -31,19 +33,6 @@ pub struct Rehearsal {
     /// Each error once, and what the host's scripts and the views have printed.
     pub output: Vec<Output>,
     stops_at_errors: bool,
-}
-
-struct Seat {
-    stage: Stage,
-    /// Whether the view's input counts, and not that of a bot or a test.
-    follows_view: bool,
-    /// For the next frame.
-    gestures: Vec<frame::Event>,
-    shown: Option<(Sight, Frame)>,
-    events: Vec<Event>,
-    chat: Vec<ChatLine>,
-    /// Why it is no longer in the match.
-    gone: Option<String>,
 }
 
 impl Rehearsal {
@@ -251,40 +240,6 @@ impl Rehearsal {
             self.step()?;
         }
         Ok(())
-    }
-}
-
-impl Seat {
-    fn new(options: &Options, driver: Driver) -> Self {
-        let (gestures, shown, events, chat, gone) = Default::default();
-        let (stage, follows_view) = (Stage::new(options), driver == Driver::Person);
-        Self { stage, follows_view, gestures, shown, events, chat, gone }
-    }
-
-    fn give_input(&mut self, now: Duration, peer: &mut dyn Peer) {
-        let events = std::mem::take(&mut self.gestures);
-        if self.shown.is_none() {
-            return;
-        }
-        let wishes = self.stage.input(&frame::Input { screen: SCREEN, events });
-        if let Some(input) = wishes.input.filter(|_| self.follows_view) {
-            peer.input(input);
-        }
-        wishes.requests.into_iter().for_each(|request| peer.request(now, request));
-    }
-
-    fn draw(&mut self, now: Duration, peer: &mut dyn Peer) {
-        if peer.is_done() {
-            self.gone.get_or_insert_with(|| "It has left.".into());
-        }
-        let sight = peer.sight(now).filter(|_| self.gone.is_none());
-        let events = peer.take_events();
-        self.shown = sight.zip(peer.game()).map(|(sight, (version, schema))| {
-            let frame =
-                self.stage.draw(now, Play { version, schema, sight: &sight, events: &events });
-            (sight, frame)
-        });
-        self.events.extend(events);
     }
 }
 

@@ -130,8 +130,8 @@ fn open_module(lua: &Lua) -> mlua::Result<mlua::Value> {
     let source = include_str!("test/compare.lua");
     let module: Table = lua.load(source).set_name("=kumpu.test").call(())?;
     let case = |lua: &Lua, (name, run)| {
-        let name: Arc<str> = kumpu_sim::arg(lua, name, "the name of a case")?;
-        let run = kumpu_sim::arg(lua, run, "the function of a case")?;
+        let name: Arc<str> = kumpu_sim::arg(name, "the name of a case")?;
+        let run = kumpu_sim::arg(run, "the function of a case")?;
         let Some(mut cases) = lua.app_data_mut::<Cases>() else {
             return kumpu_sim::fail("test.case cannot be called inside a case");
         };

@@ -122,7 +122,7 @@ fn a_host_goes_online_when_asked_and_lets_each_guest_in_or_not() {
     friend.press("Get it");
     host.sees("Players 2");
 
-    host.press("Same Wi-Fi");
+    host.press("Nearby");
     let start = Start::Join(Place::Code(code.join("-").parse().unwrap()));
     Player::start(Config { start, ..online("Late") }).sees("You were not let in");
     host.press("Start");

@@ -42,13 +42,13 @@ fn a_view_that_stands_still_does_not_hold_up_the_match() {
 }
 
 #[test]
-fn a_lone_guest_is_offered_to_carry_on_and_the_old_host_follows_it() {
+fn a_lone_guest_is_offered_to_carry_on_and_gives_way_if_the_host_was_there_after_all() {
     let (device, gate) = (device("Clapping"), Arc::default());
     let tick = "game.state.ticks += 1";
     save(&device, "scripts/rules.lua", &RULES.replace(tick, &format!("{tick} require('gate')()")));
     let host = Player::start(gated(&gate, Config { start_at: Some(2), ..hosting(&device) }));
     let start = Start::Join(Place::Addresses(vec![host.listening().1]));
-    let own = Config { start, name: Some("Aino".into()), ..config(device.path()) };
+    let own = Config { start, ..config(device.path()) };
     let guest = Player::start(gated(&Arc::default(), own));
     guest.press("Clap");
     guest.sees("Claps 1");
@@ -60,9 +60,9 @@ fn a_lone_guest_is_offered_to_carry_on_and_the_old_host_follows_it() {
     guest.press("Carry on here");
     guest.sees("You are the host now");
     guest.listening();
-    guest.press("Clap");
     drop(locked);
-    host.sees("Aino is the host now");
+    guest.sees("is the host now");
+    guest.press("Clap");
     host.sees("Claps 2");
 }
 

@@ -47,9 +47,9 @@ impl Match {
     }
 
     fn join(&self, lua: &Lua, name: Value, options: Value) -> Result<Seat> {
-        let name: Option<Arc<str>> = arg(lua, name, "the name of a guest")?;
+        let name: Option<Arc<str>> = arg(name, "the name of a guest")?;
         let options = if options.is_nil() { Value::Table(lua.create_table()?) } else { options };
-        let given = Given::new(lua, options, "join", &["lag", "jitter", "loss", "bot"])?;
+        let given = Given::new(options, "join", &["lag", "jitter", "loss", "bot"])?;
         let number = |key, usual, most| within(given.get(key)?.unwrap_or(usual), most, key);
         let link = Link {
             lag: Duration::from_secs_f64(number("lag", 60.0, 10_000.0)? / 1e3),
@@ -64,8 +64,8 @@ impl Match {
     }
 
     fn run_until(&self, lua: &Lua, done: Value, limit: Value) -> Result<Value> {
-        let done: Function = arg(lua, done, "run_until")?;
-        let limit = if limit.is_nil() { PATIENCE } else { seconds(lua, limit)? };
+        let done: Function = arg(done, "run_until")?;
+        let limit = if limit.is_nil() { PATIENCE } else { seconds(limit)? };
         let deadline = self.rehearsal.borrow().now() + limit;
         loop {
             match done.call(())? {
@@ -106,14 +106,13 @@ impl UserData for Match {
         methods.add_method("add_bot", |lua, this, ()| this.act(lua, Rehearsal::add_bot));
         methods.add_method("start", |lua, this, ()| this.act(lua, Rehearsal::start));
         methods.add_method("run", |lua, this, time| {
-            let time = seconds(lua, time)?;
+            let time = seconds(time)?;
             this.act(lua, |it| it.run(time))
         });
         methods
             .add_method("run_until", |lua, this, (done, limit)| this.run_until(lua, done, limit));
         methods.add_method("edit", |lua, this, (path, old, new)| {
-            let text = |value| arg(lua, value, "edit");
-            this.edit(lua, [text(path)?, text(old)?, text(new)?])
+            this.edit(lua, [text(path, "edit")?, text(old, "edit")?, text(new, "edit")?])
         });
     }
 }
@@ -146,8 +145,8 @@ impl Seat {
     }
 
     /// What a tap on the button would give.
-    fn tap(&self, lua: &Lua, label: Value) -> Result<std::result::Result<Vec<Event>, String>> {
-        let label: Arc<str> = arg(lua, label, "the label of a button")?;
+    fn tap(&self, label: Value) -> Result<std::result::Result<Vec<Event>, String>> {
+        let label: Arc<str> = arg(label, "the label of a button")?;
         let rehearsal = self.0.rehearsal.borrow();
         let (_, frame) = rehearsal.shown(self.1).or_else(fail)?;
         Ok(kumpu_stage::press(frame, &label).map(|input| input.events))
@@ -160,44 +159,40 @@ impl Seat {
 
 impl UserData for Seat {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        let text = |lua: &Lua, value, what| arg::<Arc<str>>(lua, value, what);
         methods.add_method("game", |lua, this, ()| this.copy(lua, |copier, _| copier.game()));
-        methods.add_method("events", move |lua, this, name| {
-            this.events(lua, &text(lua, name, "events")?)
-        });
+        methods.add_method("events", |lua, this, name| this.events(lua, &text(name, "events")?));
         methods.add_method("input", |lua, this, table| this.input(lua, table));
-        methods.add_method("call", move |lua, this, (name, args): (Value, Variadic<Value>)| {
-            this.call(lua, text(lua, name, "call")?, &args)
+        methods.add_method("call", |lua, this, (name, args): (Value, Variadic<Value>)| {
+            this.call(lua, text(name, "call")?, &args)
         });
-        methods.add_method("can_press", |lua, this, label| Ok(this.tap(lua, label)?.is_ok()));
+        methods.add_method("can_press", |_, this, label| Ok(this.tap(label)?.is_ok()));
         methods.add_method("press", |lua, this, label| {
-            this.perform(lua, this.tap(lua, label)?.or_else(fail)?)
+            this.perform(lua, this.tap(label)?.or_else(fail)?)
         });
-        methods.add_method("type", move |lua, this, (hint, typed)| {
-            let (hint, typed) = (text(lua, hint, "type")?, text(lua, typed, "type")?);
+        methods.add_method("type", |lua, this, (hint, typed)| {
+            let (hint, typed) = (text(hint, "type")?, text(typed, "type")?);
             let frame = this.0.rehearsal.borrow().shown(this.1).or_else(fail)?.1.clone();
             this.perform(lua, kumpu_stage::type_in(&frame, &hint, &typed).or_else(fail)?.events)
         });
-        methods.add_method("shows", move |lua, this, wanted| {
-            let wanted = text(lua, wanted, "shows")?;
+        methods.add_method("shows", |_, this, wanted| {
+            let wanted = text(wanted, "shows")?;
             let texts =
                 kumpu_stage::texts(&this.0.rehearsal.borrow().shown(this.1).or_else(fail)?.1);
             Ok(texts.iter().any(|text| text.contains(&*wanted)))
         });
-        methods.add_method("key", move |lua, this, (name, down)| {
-            let (name, down) =
-                (text(lua, name, "key")?, arg(lua, down, "whether the key is down")?);
+        methods.add_method("key", |lua, this, (name, down)| {
+            let (name, down) = (text(name, "key")?, arg(down, "whether the key is down")?);
             this.perform(lua, vec![Event::Button { name, down }])
         });
         methods.add_method("swipe", |lua, this, (x, y)| {
             let from = SCREEN / 2.0;
-            let to = from + Vec2::new(arg(lua, x, "swipe")?, arg(lua, y, "swipe")?);
+            let to = from + Vec2::new(arg(x, "swipe")?, arg(y, "swipe")?);
             let path = [(Phase::Down, from), (Phase::Move, to), (Phase::Up, to)];
             let finger = |(phase, position)| Event::Pointer { id: 1, phase, position };
             this.perform(lua, path.map(finger).into())
         });
-        methods.add_method("say", move |lua, this, words| {
-            let words = text(lua, words, "say")?;
+        methods.add_method("say", |lua, this, words| {
+            let words = text(words, "say")?;
             this.0.act(lua, |it| it.say(this.1, &words))
         });
         methods.add_method("chat", |lua, this, ()| {
@@ -209,15 +204,19 @@ impl UserData for Seat {
             lines.map(|line| lua.create_table_from(line)).collect::<Result<Vec<_>>>()
         });
         methods.add_method("mute", |lua, this, on| {
-            let on: Option<bool> = arg(lua, on, "mute")?;
+            let on: Option<bool> = arg(on, "mute")?;
             this.0.act(lua, |it| it.mute(this.1, on.unwrap_or(true)))
         });
         methods.add_method("leave", |lua, this, ()| this.0.act(lua, |it| it.leave(this.1)));
     }
 }
 
-fn seconds(lua: &Lua, value: Value) -> Result<Duration> {
-    within(arg(lua, value, "seconds")?, 3600.0, "seconds").map(Duration::from_secs_f64)
+fn text(value: Value, what: &str) -> Result<Arc<str>> {
+    arg(value, what)
+}
+
+fn seconds(value: Value) -> Result<Duration> {
+    within(arg(value, "seconds")?, 3600.0, "seconds").map(Duration::from_secs_f64)
 }
 
 fn within(number: f64, most: f64, what: &str) -> Result<f64> {

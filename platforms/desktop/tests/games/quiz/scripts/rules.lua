@@ -4,6 +4,7 @@ local prizes = require("prizes")
 
 local rules = {
   state = {
+    matches = 0,
     chosen = kumpu.player(),
     touched = kumpu.entity(),
     log = kumpu.list({ by = kumpu.player(), text = "" }),
@@ -18,6 +19,10 @@ local rules = {
   input = { buzz = kumpu.boolean({ pulse = true }), lean = kumpu.vector({ max = 1 }) },
   rpc = {},
 }
+
+function rules.start(game) game.saved:add("matches", 1, "counted") end
+
+function rules.counted(game, matches) game.state.matches = matches end
 
 function rules.join(game, player)
   player.desk = game:spawn({

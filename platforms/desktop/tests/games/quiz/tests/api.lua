@@ -88,3 +88,23 @@ test.case("bots play, and a guest who leaves is gone", function(match)
   guest:leave()
   test.equal(#match.host:game().players, 2)
 end)
+
+test.case("what a seat says reaches every seat until it is muted", function(match)
+  local guest = match:join("Aino")
+  guest:say("Hello!")
+  match:run(2)
+  guest:mute()
+  guest:say("Oops!")
+  match:run(2)
+  test.equal(match.host:chat(), { { name = "Aino", text = "Hello!" } })
+  test.equal(guest:chat(), match.host:chat())
+  test.equal(pcall(guest.say, guest, "no phrase of this game"), false)
+end)
+
+for round = 1, 2 do
+  test.case("saved data starts empty, round " .. round, function(match)
+    match:start()
+    match:run_until(function() return match.host:game().state.matches > 0 end)
+    test.equal(match.host:game().state.matches, 1)
+  end)
+end
