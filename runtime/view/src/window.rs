@@ -30,8 +30,9 @@ use widgets_file::WidgetsFile;
 
 /// Between frames where the processor draws them, and while nobody sees the window.
 const SLOW_PACE: Duration = Duration::from_micros(33_333);
-/// A world that takes this long to draw, so many times in a row, is not drawn behind the shell's menu.
-const SLOW_WORLD: (Duration, u32) = (Duration::from_millis(500), 3);
+/// Once slow frames in a row have taken this long, the world is not drawn behind the shell's menu.
+const LONGEST_CRAWL: Duration = Duration::from_secs(3);
+const SLOW_FRAME: Duration = Duration::from_millis(500);
 const LONGEST_REST: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, Default)]
@@ -103,7 +104,7 @@ struct Window<'a> {
     is_hidden: bool,
     /// Whether the source has yet to make a frame for the present size.
     is_resized: bool,
-    slow_worlds: u32,
+    crawl: Duration,
     last_frame: Instant,
     /// The least time between frames, and the most that the source allows.
     pace: Duration,
@@ -128,7 +129,7 @@ impl<'a> Window<'a> {
             has_focus: true,
             is_hidden: false,
             is_resized: true,
-            slow_worlds: 0,
+            crawl: Duration::ZERO,
             last_frame: Instant::now(),
             pace: SLOW_PACE,
             rest: Duration::ZERO,
@@ -194,7 +195,7 @@ impl<'a> Window<'a> {
         let mut frame = self.source.frame(self.ui.take_input());
         self.is_resized = false;
         self.ui.show(std::mem::take(&mut frame.layers));
-        frame.world.take_if(|_| self.slow_worlds >= SLOW_WORLD.1 && self.ui.is_in_menu());
+        frame.world.take_if(|_| self.crawl > LONGEST_CRAWL && self.ui.is_in_menu());
         let had_world = *self.scenery.scene().enabled;
         self.scenery.show(&frame, dt.as_secs_f32());
         for problem in self.scenery.take_problems() {
@@ -229,8 +230,8 @@ impl<'a> Window<'a> {
         let (mut drawn, began) = (Ok(()), Instant::now());
         self.scenery.guard(|scenery| drawn = scenery.engine.render());
         if *self.scenery.scene().enabled {
-            self.slow_worlds =
-                if began.elapsed() > SLOW_WORLD.0 { self.slow_worlds + 1 } else { 0 };
+            let took = began.elapsed();
+            self.crawl = if took > SLOW_FRAME { self.crawl + took } else { Duration::ZERO };
         }
         // A surface that is being resized or lost fails for a frame, and the match must go on.
         if let Err(error) = drawn {

@@ -1,6 +1,7 @@
 //! The 3D picture and the sound of a frame, as one Fyrox scene.
 
 mod animation;
+mod cover;
 mod crowd;
 mod instances;
 mod load;

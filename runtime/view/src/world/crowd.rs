@@ -16,6 +16,7 @@ use glamx::{Affine3A, Vec3};
 use kumpu_frame::{Color, Instance};
 use rustc_hash::FxHashMap;
 
+use super::cover::Cover;
 use super::pieces::{Piece, Pieces};
 use super::tint::{self, Tints};
 use crate::cache::Cache;
@@ -67,7 +68,7 @@ impl Crowd {
     }
 
     /// Shows what was added since the last call, and nothing else.
-    pub fn finish(&mut self, graph: &mut Graph, tints: &mut Tints) {
+    pub fn finish(&mut self, graph: &mut Graph, tints: &mut Tints, cover: &mut Cover) {
         let mut batches = Vec::new();
         for (pieces, color, places) in std::mem::take(&mut self.kinds) {
             for piece in pieces.iter() {
@@ -75,7 +76,7 @@ impl Crowd {
                 let piece =
                     Piece { material, path: tint::path(piece.path, color), ..piece.clone() };
                 let herd = self.herd(&piece, places.len());
-                batches.push(Batch::new(piece, herd, &places));
+                batches.extend(Batch::new(piece, herd, &places, cover));
             }
         }
         self.index.clear();

@@ -20,6 +20,7 @@ use recipe::Recipe;
 use rustc_hash::FxHashMap;
 
 use super::animation::{self, Animator};
+use super::cover::Covers;
 use super::crowd::Crowd;
 use super::load::{Copies, Excess, Load};
 use super::models::{self, Models};
@@ -73,8 +74,9 @@ pub struct Instances {
     pictures: Pictures,
     pub authored: Authored,
 
-    particle_room: particles::Room,
-    /// Of this frame, so far.
+    /// These four are of this frame, so far.
+    particles: usize,
+    covers: Covers,
     load: Load,
     copies: Copies,
     frame: u64,
@@ -93,7 +95,8 @@ impl Instances {
             tints: Tints::default(),
             pictures: Pictures::default(),
             authored: Authored::default(),
-            particle_room: particles::Room::default(),
+            particles: 0,
+            covers: Covers::new(Vec3::ZERO),
             load: Load::default(),
             copies: Copies::default(),
             frame: 0,
@@ -106,7 +109,8 @@ impl Instances {
 
     pub fn update(&mut self, graph: &mut Graph, world: &World, stock: &mut Stock, dt: f32) {
         self.frame += 1;
-        (self.particle_room, self.load, self.copies) = Default::default();
+        (self.particles, self.load, self.copies) = Default::default();
+        self.covers = Covers::new(stock.eye.0);
         let (mut shown, mut excess) = (std::mem::take(&mut self.shown), None);
         for instance in &world.instances {
             let admitted = match instance.model {
@@ -117,13 +121,16 @@ impl Instances {
             };
             excess = excess.or(admitted.err());
         }
-        let messages = excess.map(Excess::message).into_iter().chain(self.particle_room.excess());
-        messages.for_each(|message| stock.problems.report(stock.files, VIEW, message));
         for (_, gone) in shown.extract_if(|_, shown| shown.frame != self.frame) {
             remove(graph, gone.root);
         }
         self.shown = shown;
-        self.crowd.finish(graph, &mut self.tints);
+        self.crowd.finish(graph, &mut self.tints, &mut self.covers.surfaces);
+        let counts =
+            excess.map(Excess::message).into_iter().chain(particles::excess(self.particles));
+        for message in counts.chain(self.covers.excess()) {
+            stock.problems.report(stock.files, VIEW, message);
+        }
         self.tints.forget_unused();
         self.pictures.forget_unused_files();
         self.pictures.forget_unused_textures();
@@ -133,7 +140,7 @@ impl Instances {
         for (_, shown) in self.shown.drain() {
             remove(graph, shown.root);
         }
-        self.crowd.finish(graph, &mut self.tints);
+        self.crowd.finish(graph, &mut self.tints, &mut self.covers.surfaces);
     }
 
     /// A shape has no past, so nothing is kept for it.
@@ -177,6 +184,15 @@ impl Instances {
             _ => Ok(()),
         });
         admitted.inspect_err(|_| shown.take_down(graph))?;
+        if let Model::Light { radius, .. } = new.model
+            && !self
+                .covers
+                .lights
+                .admits(new.position, (radius * new.scale.abs().max_element()).powi(2))
+        {
+            shown.take_down(graph);
+            return Ok(());
+        }
         if let Recipe::Rigid(pieces) = &shown.recipe {
             self.crowd.add(pieces, new, new.scale);
             if let Some((path, clip)) = path(&new.model).zip(new.animation.as_ref()) {
@@ -198,8 +214,13 @@ impl Instances {
         if let Model::Particles(kind) = &new.model
             && let Ok(system) = graph.try_get_mut_of_type::<ParticleSystem>(shown.root)
         {
-            let particles =
-                shown.emitter.advance(new, kind, dt, &mut self.particle_room, stock.eye.0);
+            let particles = shown.emitter.advance(
+                new,
+                kind,
+                dt,
+                &mut self.particles,
+                &mut self.covers.particles,
+            );
             system.set_particles(particles);
         }
         if let Some(path) = path(&new.model)

@@ -16,13 +16,12 @@ use fyrox::scene::particle_system::particle::Particle;
 use fyrox::scene::particle_system::{CoordinateSystem, ParticleSystem, ParticleSystemBuilder};
 use kumpu_frame::{Color, Instance, Particles, Vec2, Vec3};
 
+use super::cover::Cover;
 use crate::{convert, picture};
 
 /// For one emitter, and for all of them together.
 const MOST_PARTICLES: usize = 4096;
 const MOST_IN_A_WORLD: usize = 16 * MOST_PARTICLES;
-/// How many times over particles may cover the view, at a usual angle.
-const MOST_COATS: f32 = 1_000.0;
 pub const PICTURE_SIZE: u32 = 128;
 /// The step for which particle systems are authored in the editor.
 const AUTHORED_STEP: f32 = 1.0 / 60.0;
@@ -59,24 +58,11 @@ pub fn build(graph: &mut Graph, picture: Option<TextureResource>) -> Handle<Node
     graph.add_node(system.build_node())
 }
 
-/// What the particles of one frame have taken so far.
-#[derive(Default)]
-pub struct Room {
-    count: usize,
-    coats: f32,
-}
-
-impl Room {
-    pub fn excess(&self) -> Option<String> {
-        let too_much = if self.count > MOST_IN_A_WORLD {
-            format!("the world has over {MOST_IN_A_WORLD} particles")
-        } else if self.coats > MOST_COATS {
-            format!("particles cover the screen over {MOST_COATS} times")
-        } else {
-            return None;
-        };
-        Some(too_much + ", so some are left out. Show fewer or smaller ones.")
-    }
+/// `count` is what [`Emitter::advance`] has counted in one frame.
+pub fn excess(count: usize) -> Option<String> {
+    (count > MOST_IN_A_WORLD).then(|| {
+        format!("the world has over {MOST_IN_A_WORLD} particles, so some are left out. Show fewer.")
+    })
 }
 
 struct Mote {
@@ -98,8 +84,8 @@ impl Emitter {
         at: &Instance,
         kind: &Particles,
         dt: f32,
-        taken: &mut Room,
-        eye: Vec3,
+        count: &mut usize,
+        cover: &mut Cover,
     ) -> Vec<Particle> {
         let fall = Vec3::NEG_Y * kind.gravity;
         let age = |mote: &mut Mote, dt: f32| {
@@ -110,7 +96,7 @@ impl Emitter {
         self.motes.iter_mut().for_each(|mote| age(mote, dt));
         self.motes.retain(|mote| mote.age < kind.life);
         // One more than fits, to tell that there are too many.
-        let room = (MOST_IN_A_WORLD + 1 - taken.count).min(MOST_PARTICLES);
+        let room = (MOST_IN_A_WORLD + 1 - *count).min(MOST_PARTICLES);
         self.motes.truncate(room);
 
         let (due, within) =
@@ -132,21 +118,20 @@ impl Emitter {
             self.motes.push(mote);
         }
 
-        let shown = MOST_IN_A_WORLD.saturating_sub(taken.count);
-        taken.count += self.motes.len();
+        let shown = MOST_IN_A_WORLD.saturating_sub(*count);
+        *count += self.motes.len();
 
         let color = convert::color(at.color.unwrap_or(Color([255; 4])));
         let draw = |mote: &Mote| {
             let left = (1.0 - mote.age / kind.life).max(0.0);
             let size = kind.size * at.scale.max_element() * left.sqrt();
-            taken.coats += (size * size / mote.position.distance_squared(eye).max(0.01)).min(1.0);
             let particle = Particle::default()
                 .with_position(convert::vector(mote.position))
                 .with_size(size)
                 .with_color(
                     color.with_new_alpha((f32::from(color.a) * (3.0 * left).min(1.0)) as u8),
                 );
-            (taken.coats <= MOST_COATS).then_some(particle)
+            cover.admits(mote.position, size * size).then_some(particle)
         };
         self.motes.iter().take(shown).map_while(draw).collect()
     }

@@ -89,12 +89,15 @@ fn a_world_holds_only_so_many_of_each_thing_and_has_room_again_when_they_go() {
         (Model::Light { radius: 1.0, intensity: 1.0 }, 1000, "1000 lights"),
         (Model::Particles(sparks(0, 1.0)), 2000, "2000 sources"),
         (Model::Particles(sparks(512, 0.01)), 128, "65536 particles"),
-        (Model::Particles(sparks(10, 100.0)), 100, "over 1000 times"),
+        (Model::Particles(sparks(10, 1e3)), 100, "particles cover"),
+        (Model::Light { radius: 1e3, intensity: 1.0 }, 100, "lights cover"),
+        (Model::Shape { shape: Shape::Box, size: Vec3::splat(2e3) }, 1000, "models cover"),
         (Model::Shape { shape: Shape::Box, size: Vec3::ONE }, 200_000, "200000 surfaces"),
-        (Model::Shape { shape: Shape::Sphere, size: Vec3::splat(9.0) }, 52_083, "triangles"),
+        (Model::Shape { shape: Shape::Sphere, size: Vec3::splat(45.0) }, 52_083, "triangles"),
     ] {
         for count in [most, most + 1, most * 10] {
-            let place = |key| Instance { position: Vec3::Z * 9.0, ..instance(key, model.clone()) };
+            let place =
+                |key| Instance { position: Vec3::Z * 900.0, ..instance(key, model.clone()) };
             let mut viewer = Viewer::new(game(&[]), (0..count).map(place));
             assert_told(&viewer.problems(), count > most, part);
             assert!(viewer.node_count() < 2010);

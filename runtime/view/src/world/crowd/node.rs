@@ -15,6 +15,7 @@ use glamx::{Affine3A, Mat4, Vec3A, Vec4};
 
 use super::herd::Herd;
 use crate::convert;
+use crate::world::cover::Cover;
 use crate::world::pieces::Piece;
 
 /// One piece, wherever it is in this frame.
@@ -23,18 +24,27 @@ pub struct Batch {
     piece: Piece,
     herd: Option<Herd>,
     places: Vec<Affine3A>,
-    /// The centre and the half size of a box around each, along the axes of the world.
+    /// The centre and the half size of a box around each that is shown, along the axes of the world.
     boxes: Vec<[Vec3A; 2]>,
 }
 
 impl Batch {
-    pub fn new(piece: Piece, herd: Option<Herd>, models: &[Affine3A]) -> Self {
+    /// Nothing if `cover` has room for none of them.
+    pub fn new(
+        piece: Piece,
+        herd: Option<Herd>,
+        models: &[Affine3A],
+        cover: &mut Cover,
+    ) -> Option<Self> {
         let places: Vec<_> = models.iter().map(|model| *model * piece.transform).collect();
         let around = |place: &Affine3A| {
             [place.transform_point3a(piece.center), place.matrix3.abs() * piece.half_size]
         };
-        let boxes = places.iter().map(around).collect();
-        Self { piece, herd, places, boxes }
+        let mut boxes: Vec<_> = places.iter().map(around).collect();
+        let fit =
+            boxes.iter().take_while(|[center, half]| cover.admits(*center, half.length_squared()));
+        boxes.truncate(fit.count());
+        (!boxes.is_empty()).then_some(Self { piece, herd, places, boxes })
     }
 }
 
