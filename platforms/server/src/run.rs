@@ -15,7 +15,7 @@ use kumpu_store::Store;
 use crate::admin::AdminOptions;
 
 /// Rooms never wait for the reader of our output. What comes while it is this far behind is lost.
-const UNPRINTED: usize = 65_536;
+const UNPRINTED: usize = 16_384;
 /// A parent and its process group may each pass on the same signal, so a second one counts only
 /// after this long.
 const ECHO: Duration = Duration::from_secs(1);
@@ -66,7 +66,7 @@ pub fn run(run: Run, options: &Options, summary: &mut Option<Summary>) -> Result
     let identity = StoredIdentity::claim(&folder.join("server"))
         .map_err(|cause| kumpu_app::Error::Data { folder: folder.clone(), cause })?;
     let admin = run.admin.prepare(&folder)?;
-    let shared = options.store.clone().or(env::var("KUMPU_STORE").ok());
+    let shared = options.store.clone().or(env::var("KUMPU_STORE").ok().filter(|it| !it.is_empty()));
     let store = Store::open(shared.as_ref().map_or(folder.join("server.sqlite"), PathBuf::from))?;
     let config = Config {
         shares_store: shared.is_some(),
@@ -78,7 +78,8 @@ pub fn run(run: Run, options: &Options, summary: &mut Option<Summary>) -> Result
     let last = reports.clone();
     let printer = thread::spawn(move || print(console, &unprinted, &stop));
     let serve = || {
-        let running = Server::start(config, move |report| drop(reports.try_send(Some(report))));
+        let running =
+            Server::start(config, move |report| drop(reports.try_send(Some(Box::new(report)))));
         let running = running.map_err(plain)?;
         let _admin = admin.map(|admin| admin.start(running.server(), console)).transpose()?;
         let (server, time) = (running.server(), options.seconds);
@@ -129,7 +130,7 @@ fn obey_stops(server: &Server, stops: &Receiver<()>, time: Option<Duration>) {
 }
 
 /// Until the first `None`. When nobody reads the output any more, the server drains.
-fn print(console: Console, reports: &Receiver<Option<Report>>, stop: &Sender<()>) {
+fn print(console: Console, reports: &Receiver<Option<Box<Report>>>, stop: &Sender<()>) {
     let printed = reports.iter().map_while(|report| report).try_for_each(|report| {
         let room = report.room.as_ref().map_or(String::new(), |room| format!("[{room}] "));
         console.print_as(&report, || match &report.news {

@@ -15,6 +15,8 @@ pub enum Error {
     TooManyBots { wanted: u32, most: u32 },
     #[error("--rooms {wanted} is more than --max-rooms, which is {most}.")]
     TooManyRooms { wanted: u32, most: u32 },
+    #[error("Other servers cannot send players to {0}. Give --advertise HOST:PORT.")]
+    NoAddress(std::net::SocketAddr),
     #[error("The store no longer holds the pack of version {0}. Deploy it again.")]
     PackGone(String),
     #[error("This server has no room with that code.")]

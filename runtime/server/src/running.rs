@@ -41,6 +41,9 @@ impl Server {
         check_options(&config, own.manifest())?;
         let waiter = Waiter::new()?;
         let door = Door::open(&waiter.registry(), &config)?;
+        if config.shares_store && config.advertise.is_none() && door.address.ip().is_unspecified() {
+            return Err(Error::NoAddress(door.address));
+        }
         let runtime = Builder::new_current_thread().enable_time().build()?;
         let version = runtime.block_on(deploy::first_version(&config, own))?;
 

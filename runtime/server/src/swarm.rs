@@ -20,11 +20,15 @@ use tally::Tally;
 
 use crate::link::NAP;
 
-/// Guests that may be on their way to a seat at once. So they come as fast as the host takes them.
+/// Guests set off this far apart, and only so many may be on their way to a seat at once.
+const LAUNCH_EVERY: Duration = Duration::from_millis(4);
 const MAX_JOINING: usize = 64;
+/// A swarm whose turn took longer than this is behind. More guests would only bury it, since a host
+/// sends more to those who answer late.
+const BEHIND: Duration = Duration::from_millis(40);
 const REPORT_EVERY: Duration = Duration::from_secs(1);
-/// How soon a wish to stop is noticed.
-const GLANCE: Duration = Duration::from_millis(100);
+/// The longest sleep, after which more guests may set off, or a wish to stop be noticed.
+const GLANCE: Duration = Duration::from_millis(20);
 const PARTING: Duration = Duration::from_secs(2);
 
 pub struct Plan {
@@ -54,6 +58,8 @@ struct Swarm {
     /// An entry counts only if its guest is still due then.
     timetable: BinaryHeap<Reverse<(Duration, usize)>>,
     joining: usize,
+    next_launch: Duration,
+    last_turn: Duration,
     known: Addresses,
     tally: Tally,
 }
@@ -65,14 +71,11 @@ pub fn run(
     mut should_stop: impl FnMut() -> bool,
     mut report: impl FnMut(&Findings),
 ) -> io::Result<Findings> {
-    let (hangar, guests, by_socket, timetable, joining, known, tally) = Default::default();
-    let (waiter, began) = (Waiter::new()?, Instant::now());
-    let mut swarm =
-        Swarm { waiter, began, hangar, guests, by_socket, timetable, joining, known, tally };
+    let mut swarm = Swarm::new()?;
     let (mut next_report, mut launched) = (REPORT_EVERY, Ok(()));
     while swarm.now() < plan.time && !should_stop() && launched.is_ok() {
         launched = swarm.launch(plan);
-        if swarm.timetable.is_empty() {
+        if swarm.timetable.is_empty() && swarm.guests.len() >= swarm.wanted(plan) {
             break;
         }
         swarm.turn(next_report.min(plan.time));
@@ -87,14 +90,37 @@ pub fn run(
 }
 
 impl Swarm {
+    fn new() -> io::Result<Self> {
+        Ok(Self {
+            waiter: Waiter::new()?,
+            began: Instant::now(),
+            hangar: Hangar::default(),
+            guests: Vec::new(),
+            by_socket: FxHashMap::default(),
+            timetable: BinaryHeap::new(),
+            joining: 0,
+            next_launch: Duration::ZERO,
+            last_turn: Duration::ZERO,
+            known: Addresses::new(),
+            tally: Tally::default(),
+        })
+    }
+
     fn now(&self) -> Duration {
         self.began.elapsed()
     }
 
     /// The first guest goes alone, so that the game is fetched once. If it gets no seat, none would.
+    fn wanted(&self, plan: &Plan) -> usize {
+        if self.tally.counts.joined == 0 { 1 } else { plan.players as usize }
+    }
+
     fn launch(&mut self, plan: &Plan) -> io::Result<()> {
-        let wanted = if self.tally.counts.joined == 0 { 1 } else { plan.players as usize };
-        while self.guests.len() < wanted && self.joining < MAX_JOINING {
+        let wanted = self.wanted(plan);
+        let (now, arrears) = (self.now(), BEHIND.saturating_sub(self.last_turn));
+        self.next_launch = self.next_launch.max(now.saturating_sub(arrears));
+        while self.guests.len() < wanted && self.joining < MAX_JOINING && self.next_launch <= now {
+            self.next_launch += LAUNCH_EVERY;
             let socket = Socket::bind(&self.waiter.registry(), (plan.bind, 0).into())?;
             let at = self.guests.len();
             self.by_socket.insert(socket.id(), at);
@@ -122,7 +148,9 @@ impl Swarm {
             }
         }
         due.into_iter().for_each(|at| self.drive(at, false));
-        thread::sleep((now + NAP).saturating_sub(self.now()));
+        self.last_turn = self.now() - now;
+        self.tally.note_turn(self.last_turn);
+        thread::sleep(NAP.saturating_sub(self.last_turn));
     }
 
     fn drive(&mut self, at: usize, has_mail: bool) {

@@ -4,7 +4,7 @@ use std::fs;
 
 use kumpu_sync::rooms::NEW;
 
-use crate::game::{COUNTER, Pack, counter, version};
+use crate::game::{COUNTER, Pack, counter, folder, version};
 use crate::support::{Server, number, text};
 
 #[test]
@@ -80,10 +80,8 @@ fn a_server_starts_with_the_pack_that_it_is_given_even_one_that_it_has_run_befor
 
 #[test]
 fn a_folder_is_reloaded_as_it_is_saved() {
-    let [game, data] = [(); 2].map(|()| tempfile::tempdir().unwrap());
-    fs::create_dir(game.path().join("scripts")).unwrap();
-    fs::write(game.path().join("game.toml"), "name = 'Counter'").unwrap();
-    fs::write(game.path().join("scripts/rules.lua"), COUNTER).unwrap();
+    let game = folder(&[("game.toml", "name = 'Counter'"), ("scripts/rules.lua", COUNTER)]);
+    let data = tempfile::tempdir().unwrap();
     let mut server = Server::with_data(game.path(), &data, "--bots 1 --state-every 6");
     server.next("state");
     fs::write(game.path().join("scripts/rules.lua"), counter(3)).unwrap();

@@ -11,7 +11,7 @@ use kumpu_store::{Store, scratch};
 use kumpu_sync::Ending;
 use kumpu_sync::rooms::NEW;
 
-use crate::game::{COUNTER, Pack, counter};
+use crate::game::{COUNTER, Pack, counter, folder};
 use crate::player::{Device, eventually, join};
 use crate::support::{Server, number, run, swarm, text};
 
@@ -115,6 +115,26 @@ fn deploys_roll_backs_and_bans_reach_every_server() {
         store.wait(store.ban(&record.player, "", "")).unwrap();
     }
     players.into_iter().for_each(|player| player.is_told(Ending::Banned));
+}
+
+#[test]
+fn filter_words_reach_every_server() {
+    let bot = "return { input = function(game) if game.tick % 30 == 0 then game:say('a turnip') end end }";
+    let rules = "return { chat = { free_text = true, rate = 5 } }";
+    let game = folder(&[
+        ("game.toml", "name = 'Talk'"),
+        ("scripts/rules.lua", rules),
+        ("scripts/bot.lua", bot),
+    ]);
+    let (url, data) = (scratch::postgres(), tempfile::tempdir().unwrap());
+    let options = format!("--store {url} --bots 1");
+    let mut servers = [(); 2].map(|()| Server::with_data(game.path(), &data, &options));
+    servers.iter_mut().for_each(|server| assert_eq!(server.next("chat")["text"], "a turnip"));
+    let store = Store::open(&url).unwrap();
+    store.wait(store.set_words(vec!["turnip".into()])).unwrap();
+    for server in &mut servers {
+        server.next_where("chat", |it| !text(&it["text"]).contains("turnip"));
+    }
 }
 
 #[test]

@@ -15,6 +15,7 @@ use kumpu_sync::Ending;
 const PATIENCE: Duration = Duration::from_millis(17);
 /// So is one that has this many, since reading a crowd's input all at once would delay the tick.
 const WORTH_WAKING: usize = 256;
+const USUAL_BATCH: usize = 4_096;
 const MAX_BYTES: usize = 8 << 20;
 const MAX_DATAGRAMS: usize = 65_536;
 /// From one connection, so that a flood at it cannot crowd out the others.
@@ -148,5 +149,8 @@ impl Batch {
             });
         }
         self.bytes.clear();
+        // What a flood or a stall made them grow to is not kept.
+        self.bytes.shrink_to(USUAL_BATCH * 64);
+        self.entries.shrink_to(USUAL_BATCH);
     }
 }

@@ -41,6 +41,9 @@ pub struct Findings {
     /// Of each guest's longest wait for a snapshot in each second.
     pub gap_ms: Percentiles,
     pub longest_gap_ms: f64,
+    /// The longest that the swarm itself took to get round its guests. It is part of their round
+    /// trips and gaps, so a large one means that the swarm is being measured, and not the host.
+    pub own_delay_ms: f64,
 }
 
 #[derive(Default)]
@@ -59,6 +62,7 @@ struct Span {
     rtts: TickTimes,
     gaps: TickTimes,
     longest_gap: Duration,
+    longest_turn: Duration,
 }
 
 impl Tally {
@@ -88,6 +92,12 @@ impl Tally {
         }
     }
 
+    pub fn note_turn(&mut self, took: Duration) {
+        for span in [&mut self.second, &mut self.whole] {
+            span.longest_turn = span.longest_turn.max(took);
+        }
+    }
+
     pub fn note_ending(&mut self, ending: &Ending, had_a_seat: bool) {
         *(if had_a_seat { &mut self.counts.lost } else { &mut self.counts.refused }) += 1;
         *self.counts.endings.entry(ending.to_string()).or_default() += 1;
@@ -106,6 +116,7 @@ impl Tally {
             rtt_ms: span.rtts.percentiles(),
             gap_ms: span.gaps.percentiles(),
             longest_gap_ms: span.longest_gap.as_micros() as f64 / 1e3,
+            own_delay_ms: span.longest_turn.as_micros() as f64 / 1e3,
             ..self.counts.clone()
         }
     }
@@ -121,13 +132,15 @@ impl Display for Findings {
         write!(
             f,
             ", {refused} refused, {lost} lost. Each got {} snapshots and {:.0} bytes a second. \
-             Round trip {:.1} ms (99% within {:.1}), gaps {:.0} ms (longest {:.0}).",
+             Round trip {:.1} ms (99% within {:.1}), gaps {:.0} ms (longest {:.0}), \
+             the swarm's own delay {:.0} ms.",
             self.snapshots_per_second,
             self.received_per_second,
             rtt_ms.p50,
             rtt_ms.p99,
             gap_ms.p50,
-            self.longest_gap_ms
+            self.longest_gap_ms,
+            self.own_delay_ms
         )?;
         let mut endings = self.endings.iter().filter(|_| self.last);
         endings.try_for_each(|(ending, count)| write!(f, "\n{count} were told: {ending}"))

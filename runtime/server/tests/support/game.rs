@@ -1,5 +1,6 @@
 //! Small games, as pack files.
 
+use std::fs;
 use std::path::PathBuf;
 
 use kumpu_pack::{NoScenes, Version};
@@ -62,6 +63,14 @@ impl Pack {
         version.save(&self.path).unwrap();
         version.hash().to_string()
     }
+}
+
+/// A game of these files, as a folder.
+pub fn folder(files: &[(&str, &str)]) -> TempDir {
+    let game = tempfile::tempdir().unwrap();
+    fs::create_dir(game.path().join("scripts")).unwrap();
+    files.iter().for_each(|(path, text)| fs::write(game.path().join(path), text).unwrap());
+    game
 }
 
 pub fn version(manifest: &str, rules: &str) -> Version {
