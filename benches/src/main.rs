@@ -2,6 +2,7 @@
 //!
 //! `docs/performance.md` has the method and the last figures.
 
+mod joining;
 mod netcode;
 mod plaza;
 mod processes;
@@ -18,6 +19,10 @@ mod transport;
 
 use anyhow::{Result, bail, ensure};
 
+/// As in `kumpu-server`.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Part = fn() -> Result<()>;
 
 const PARTS: &[(&str, Part)] = &[
@@ -27,7 +32,9 @@ const PARTS: &[(&str, Part)] = &[
     ("takeover", processes::takeover),
     ("tools", processes::tools),
     ("shipping", processes::shipping),
-    ("scenes", || Ok(scenes::run(&support::folder("."))?)),
+    ("scenes", scenes::scenes),
+    ("saves", scenes::scene_saves),
+    ("packs", scenes::packs),
     ("widgets", screens::widgets),
     ("frames", screens::frames),
     ("scripts", scripts::behaviours),
@@ -36,6 +43,7 @@ const PARTS: &[(&str, Part)] = &[
     ("bandwidth", replication::bandwidth),
     ("replication", replication::time),
     ("plaza", plaza::run),
+    ("joining", joining::run),
     ("prediction", netcode::prediction),
     ("links", netcode::links),
     ("transport", transport::run),
