@@ -55,6 +55,7 @@ impl Ui {
 
     pub(super) fn load_content(&mut self) {
         let mut patience = Patience::new(true);
+        self.is_unfinished = false;
         for (index, node) in self.tree.nodes.iter_mut().enumerate() {
             let (files, of_game) = (&self.files[node.layer], index < self.tree.shell);
             let mut may_start = || !of_game || patience.lasts();
@@ -70,13 +71,16 @@ impl Ui {
                 _ => continue,
             };
             let font = text.font.as_ref().and_then(|path| {
-                self.problems.check(files, path, self.typesetter.fonts.load(files, path))
+                let font =
+                    if may_start() { self.typesetter.fonts.load(files, path) } else { Ok(None) };
+                self.is_unfinished |= matches!(font, Ok(None));
+                self.problems.check(files, path, font)?
             });
             let font = font.unwrap_or(FontId::BuiltIn);
             let shaped = self.typesetter.shape(font, string, text.one_line, may_start);
             node.content = shaped.map_or(Content::None, Content::Text);
         }
-        self.is_unfinished = patience.ran_out;
+        self.is_unfinished |= patience.ran_out;
         self.typesetter.shaped.sweep();
         self.supplies.iter_mut().for_each(|it| it.pictures.forget_unused_files());
         self.events.extend(self.problems.take());

@@ -4,6 +4,7 @@
 
 pub mod fonts;
 pub mod glyphs;
+mod trial;
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -14,6 +14,24 @@ pub fn paint(screen: &mut Screen) -> DrawingContext {
     drawing
 }
 
+/// Shows and paints until nothing is left for a later frame.
+pub fn settle(
+    screen: &mut Screen,
+    of_game: &Widget,
+    of_shell: &Widget,
+) -> (DrawingContext, Vec<String>) {
+    let mut told = Vec::new();
+    loop {
+        screen.show_layers([(of_game.clone(), false), (of_shell.clone(), false)]);
+        let drawing = paint(screen);
+        told.extend(problems(screen.events()));
+        if !told.is_empty() || !screen.ui.is_busy() && !screen.ui.needs_paint() {
+            return (drawing, told);
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
 pub fn texture(drawing: &DrawingContext) -> TextureResource {
     let [command] = &drawing.get_commands()[..] else { panic!("it is not one draw call") };
     let CommandTexture::Texture(texture) = &command.texture else { panic!("it has no texture") };
@@ -158,17 +176,16 @@ fn an_svg_cannot_show_a_file_of_this_machine() {
 fn a_game_has_its_own_fonts_and_a_broken_one_falls_back() {
     let italic = &BUILT_IN_ITALIC.data_source.as_ref().unwrap().bytes;
     let mut screen = Screen::with_files(&[("assets/own.ttf", italic), ("assets/bad.ttf", b"no")]);
-    let mut width = |font: Option<&str>| {
-        screen.show(widget(
-            1,
-            Kind::Text(Text { font: font.map(Into::into), ..string("King of the Hill") }),
-            [],
-        ));
-        screen.place(1)[2]
+    let mut show = |font: Option<&str>| {
+        let letters = Text { font: font.map(Into::into), ..string("King of the Hill") };
+        let (_, told) =
+            settle(&mut screen, &widget(1, Kind::Text(letters), []), &block(2, 0.0, 0.0));
+        (screen.place(1)[2], told)
     };
-    assert_ne!(width(Some("assets/own.ttf")), width(None));
-    assert_eq!(width(Some("assets/bad.ttf")), width(None));
-    assert!(problems(screen.events())[0].starts_with("assets/bad.ttf: this is not a TrueType"));
+    let [(usual, _), (own, _), (bad, told)] =
+        [None, Some("assets/own.ttf"), Some("assets/bad.ttf")].map(&mut show);
+    assert!(own != usual && bad == usual);
+    assert!(told[0].starts_with("assets/bad.ttf: this is not a TrueType"));
 }
 
 /// It needs a system font with Cyrillic, such as DejaVu Sans.

@@ -1,30 +1,14 @@
 //! A downloaded game cannot exhaust the window, nor take what the shell needs to be drawn.
 
-use fyrox::gui::draw::{CommandTexture, DrawingContext};
+use fyrox::gui::draw::CommandTexture;
+use fyrox::gui::font::BUILT_IN_ITALIC;
 use kumpu_frame::*;
 
-use crate::files::{WIDE_SVG, game, problems};
+use crate::files::{WIDE_SVG, game};
 use crate::models::gltf;
-use crate::painting::{paint, size, texture};
+use crate::painting::{paint, settle, size, texture};
 use crate::screen::*;
 use crate::world::{Viewer, ball, instance};
-
-/// Shows and paints until nothing is left for a later frame.
-fn settle(
-    screen: &mut Screen,
-    of_game: &Widget,
-    of_shell: &Widget,
-) -> (DrawingContext, Vec<String>) {
-    let mut told = Vec::new();
-    loop {
-        screen.show_layers([(of_game.clone(), false), (of_shell.clone(), false)]);
-        let drawing = paint(screen);
-        told.extend(problems(screen.events()));
-        if !told.is_empty() || !screen.ui.is_busy() && !screen.ui.needs_paint() {
-            return (drawing, told);
-        }
-    }
-}
 
 #[track_caller]
 fn assert_told(problems: &[String], is_over: bool, part: &str) {
@@ -118,4 +102,30 @@ fn copies_of_a_model_with_nodes_stop_at_a_limit() {
     viewer.change(|world| world.instances = copies(most * 10).collect());
     assert_told(&viewer.problems(), true, "50000 nodes");
     assert!(viewer.scenery.node(most - 1).is_some() && viewer.scenery.node(most).is_none());
+}
+
+/// Makes each of thirty glyphs two copies of the next, so that the first has a billion outlines.
+fn endless_font() -> Vec<u8> {
+    let mut font = BUILT_IN_ITALIC.data_source.as_ref().unwrap().bytes.to_vec();
+    let face = rustybuzz::ttf_parser::Face::parse(&font, 0).unwrap();
+    let table = |name| face.raw_face().table(rustybuzz::ttf_parser::Tag::from_bytes(name)).unwrap();
+    let (glyphs, places) = (table(b"glyf").as_ptr().addr() - font.as_ptr().addr(), table(b"loca"));
+    let width = places.len() / usize::from(face.number_of_glyphs() + 1);
+    let number = |bytes: &[u8]| bytes.iter().fold(0, |all, &byte| all << 8 | usize::from(byte));
+    let starts: Vec<_> = places.chunks(width).map(|it| glyphs + number(it) * 4 / width).collect();
+    let roomy = (0..starts.len() - 1).filter(|&glyph| starts[glyph + 1] - starts[glyph] >= 22);
+    for pair in roomy.take(31).collect::<Vec<_>>().windows(2) {
+        let next = pair[1] as u16;
+        let words = [0xffff, 0, 0, 9, 9, 0x22, next, 0, 0x02, next, 0].map(u16::to_be_bytes);
+        font[starts[pair[0]]..][..22].copy_from_slice(words.as_flattened());
+    }
+    font
+}
+
+#[test]
+fn a_font_whose_letters_hold_each_other_without_end_is_refused() {
+    let mut screen = Screen::with_files(&[("assets/endless.ttf", &endless_font())]);
+    let letters = Text { font: Some("assets/endless.ttf".into()), ..string("!ABC") };
+    let (_, told) = settle(&mut screen, &widget(1, Kind::Text(letters), []), &text(2, "Leave"));
+    assert_told(&told, true, "too complex");
 }

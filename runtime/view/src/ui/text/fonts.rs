@@ -1,5 +1,6 @@
 //! The built-in font, a game's own fonts, and the system's for the letters that those lack.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
@@ -8,6 +9,11 @@ use fyrox::gui::font::BUILT_IN_BOLD;
 use kumpu_pack::{File, Hash, Version};
 use rustc_hash::FxHashMap;
 use rustybuzz::ttf_parser::Face;
+
+use super::trial::Trial;
+
+/// A trial may never end, so this is how many threads a game can keep busy.
+const MOST_TRIALS: usize = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum FontId {
@@ -19,6 +25,7 @@ pub enum FontId {
 #[derive(Default)]
 pub struct Fonts {
     of_games: FxHashMap<Hash, Arc<[u8]>>,
+    trials: FxHashMap<Hash, Trial>,
     /// The search starts with the first letter that needs it, and never holds up a frame.
     search: Option<JoinHandle<System>>,
     system: Option<System>,
@@ -31,16 +38,26 @@ struct System {
 }
 
 impl Fonts {
-    pub fn load(&mut self, files: &Version, path: &str) -> Result<FontId, String> {
+    /// Nothing while the font is still being tried out.
+    pub fn load(&mut self, files: &Version, path: &str) -> Result<Option<FontId>, String> {
         let File { hash, bytes } = files.need(path)?;
         if !self.of_games.contains_key(hash) {
             Face::parse(bytes, 0)
                 .map_err(|error| format!("this is not a TrueType or OpenType font ({error})."))?;
+            let running = self.trials.values_mut().map(Trial::is_running).filter(|&it| it).count();
+            let trial = match self.trials.entry(*hash) {
+                Entry::Occupied(trial) => trial.into_mut(),
+                Entry::Vacant(_) if running >= MOST_TRIALS => return Ok(None),
+                Entry::Vacant(place) => place.insert(Trial::start(bytes.clone())),
+            };
+            if !trial.has_passed()? {
+                return Ok(None);
+            }
             // Only fonts that some version still holds can be asked for again.
             self.of_games.retain(|_, bytes| Arc::strong_count(bytes) > 1);
         }
         self.of_games.insert(*hash, bytes.clone());
-        Ok(FontId::Game(*hash))
+        Ok(Some(FontId::Game(*hash)))
     }
 
     pub fn with_face<T>(&self, font: FontId, read: impl FnOnce(Face) -> T) -> Option<T> {
