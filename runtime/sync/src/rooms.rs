@@ -13,7 +13,7 @@ use crate::{Ending, lane};
 pub const LIST: &str = "list";
 pub const NEW: &str = "new";
 
-const MAX_ROOMS: usize = 200;
+pub const MAX_ROOMS: usize = 200;
 const MAX_TEXT: usize = 256;
 /// How long a server that has answered may take over its list.
 const PATIENCE: Duration = Duration::from_secs(10);

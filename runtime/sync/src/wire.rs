@@ -25,7 +25,9 @@ pub(crate) use motion::fall;
 pub(crate) use received::{Derived, Point, Received, Samples};
 pub(crate) use sample::{Cold, Flags, MatchInfo, Placement, Sample};
 pub(crate) use snapshot::{Ages, Delta, Memo, Objects, Update};
-pub(crate) use succession::{Heirdom, Holder, Parting, Reign, Roll, Successor, Will, is_light};
+pub(crate) use succession::{
+    Heirdom, Holder, MAX_RIVALS, Parting, Reign, Roll, Successor, Will, is_light,
+};
 pub use value::{read_value, write_value};
 
 /// Counts the loads of a match: a layout may change while packets are in flight.

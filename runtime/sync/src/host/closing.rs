@@ -19,17 +19,27 @@ pub struct Closing {
     pub ending: Ending,
     since: Duration,
     heir: Option<(Lane, Successor)>,
+    /// The connections that are told the ending once all is saved.
+    untold: Vec<ConnectionId>,
 }
 
 impl Host {
     /// Ends the match for everyone. Keep driving the host, and answering what it asks of the store,
-    /// until it [`Peer::is_done`].
+    /// until it [`Peer::is_done`]. Guests are told only once `rules.leave` has saved, since the room
+    /// that they go to next may read that.
     pub fn close(&mut self, now: Duration, ending: Ending) {
         if self.closing.is_none() {
-            self.part_with_all(now, ending.to_reason(), ending);
-            let all: Vec<_> = self.seats.iter().map(|chair| chair.seat.player).collect();
-            all.into_iter().for_each(|player| self.unseat(player));
+            let untold = self.forget_all(now);
+            self.closing = Some(Closing { ending, since: now, heir: None, untold });
+            self.unseat_all();
+            self.go_on_closing(now);
+            self.endpoint.flush(now);
         }
+    }
+
+    fn unseat_all(&mut self) {
+        let all: Vec<_> = self.seats.iter().map(|chair| chair.seat.player).collect();
+        all.into_iter().for_each(|player| self.unseat(player));
     }
 
     /// This host's player quits. The match goes on under the heir if there is one.
@@ -39,10 +49,11 @@ impl Host {
         }
         let Some((id, successor)) = self.send_last_will(now) else {
             let has_secrets = self.heirs.named == Heirdom::Secrets;
-            return self
-                .close(now, if has_secrets { Ending::HostLeftSecrets } else { Ending::HostLeft });
+            let ending = if has_secrets { Ending::HostLeftSecrets } else { Ending::HostLeft };
+            self.part_with_all(now, ending.to_reason(), ending);
+            return self.unseat_all();
         };
-        let mut lane = self.hang_up(id).map(|remote| remote.lane);
+        let mut lane = self.forget(id).map(|remote| remote.lane);
         lane.iter_mut().for_each(|lane| lane.send(&ToGuest::Farewell));
         self.part_with_all(now, Parting::Follow(successor).to_reason(), Ending::HostLeft);
         if let Some(closing) = &mut self.closing {
@@ -54,17 +65,26 @@ impl Host {
     }
 
     pub(super) fn part_with_all(&mut self, now: Duration, reason: Bytes, ending: Ending) {
-        self.closing = Some(Closing { ending, since: now, heir: None });
-        self.rivals.clear(now, &mut self.endpoint);
-        for id in self.remotes.keys().copied().collect::<Vec<ConnectionId>>() {
+        self.closing = Some(Closing { ending, since: now, heir: None, untold: Vec::new() });
+        for id in self.forget_all(now) {
             self.endpoint.close(now, id, reason.clone());
-            self.hang_up(id);
         }
         self.endpoint.flush(now);
     }
 
+    fn forget_all(&mut self, now: Duration) -> Vec<ConnectionId> {
+        self.rivals.clear(now, &mut self.endpoint);
+        let all: Vec<_> = self.remotes.keys().copied().collect();
+        all.iter().for_each(|&id| drop(self.forget(id)));
+        all
+    }
+
     pub(super) fn go_on_closing(&mut self, now: Duration) {
-        let Some(Closing { since, heir, .. }) = &mut self.closing else { return };
+        let is_saved = !self.wants_ticks();
+        let Some(Closing { ending, since, heir, untold }) = &mut self.closing else { return };
+        if is_saved {
+            untold.drain(..).for_each(|id| self.endpoint.close(now, id, ending.to_reason()));
+        }
         if let Some((lane, _)) = heir {
             lane.pump(now, &mut self.endpoint);
         }

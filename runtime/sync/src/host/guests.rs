@@ -99,8 +99,8 @@ impl Host {
         }
     }
 
-    /// Forgets a connection, and gives the players that it had.
-    pub(super) fn hang_up(&mut self, id: ConnectionId) -> Option<Remote> {
+    /// Forgets a connection, and leaves its seats as they are.
+    pub(super) fn forget(&mut self, id: ConnectionId) -> Option<Remote> {
         let remote = self.remotes.remove(&id)?;
         self.door.forget(id, remote.key);
         Some(remote)
@@ -109,7 +109,7 @@ impl Host {
     /// Ends a connection, and gives up its seats.
     pub(super) fn dismiss(&mut self, now: Duration, id: ConnectionId, why: Option<Ending>) {
         self.endpoint.close(now, id, why.map(|why| why.to_reason()).unwrap_or_default());
-        let Some(remote) = self.hang_up(id).filter(Remote::is_seated) else { return };
+        let Some(remote) = self.forget(id).filter(Remote::is_seated) else { return };
         self.disinherit(now, remote.key);
         remote.players.into_iter().flatten().for_each(|player| self.unseat(player));
         self.announce();
@@ -117,7 +117,7 @@ impl Host {
 
     /// A link is down. Its seats wait for it.
     pub(super) fn lose(&mut self, now: Duration, id: ConnectionId) {
-        for player in self.hang_up(id).into_iter().flat_map(|remote| remote.players).flatten() {
+        for player in self.forget(id).into_iter().flat_map(|remote| remote.players).flatten() {
             self.seats.set_gone(player, Some(now));
         }
         self.announce();

@@ -94,7 +94,7 @@ impl Host {
         Some((id, self.successor(id)?))
     }
 
-    fn successor(&self, id: ConnectionId) -> Option<Successor> {
+    pub(super) fn successor(&self, id: ConnectionId) -> Option<Successor> {
         Some(Successor { key: self.remotes.get(&id)?.key, address: self.endpoint.address(id)? })
     }
 
@@ -163,6 +163,7 @@ impl Host {
                 .collect(),
             seats: self.seats.iter().map(|chair| (chair.seat.clone(), chair.holder)).collect(),
             voters: present.map(|remote| remote.key).collect(),
+            old_hosts: self.rivals.old_hosts(),
             issued: self.seats.issued,
             locked: self.lobby.locked,
             // A match that has started and had no tick yet starts again.

@@ -45,6 +45,9 @@ impl Host {
         host.set_passes_on(true);
         (host.start_at, host.next_tick) = (roll.start_at, host.is_playing().then_some(now));
         host.door.followers_due = Some(now + TO_FOLLOW);
+        for older in roll.old_hosts.iter().filter(|it| it.key != host.device.key()) {
+            host.rivals.watch_older_host(now, older.seen_from(old_host.address));
+        }
         if !has_quit {
             host.rivals.watch_old_host(now, old_host, &roll.voters);
         }

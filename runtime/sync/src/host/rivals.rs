@@ -1,7 +1,8 @@
 //! Mends a match that has come to have two hosts, as when a host was cut off and its heir took over.
 //!
 //! A host that has lost most of its guests asks the other whether it runs the match, and joins it if
-//! so. One that still has its guests never asks, so no heir can take a match just by claiming it.
+//! so. One that still has its guests never gives way, so no heir can take a match just by claiming
+//! it. Later hosts call the earlier ones too, since the heir that those know of may have gone.
 
 use std::time::Duration;
 
@@ -11,18 +12,17 @@ use super::Host;
 use super::heir::SILENT;
 use crate::Ending;
 use crate::lane::Lane;
-use crate::wire::{Parting, Reign, Successor, ToHost};
+use crate::wire::{MAX_RIVALS, Parting, Reign, Successor, ToHost};
 
 const ASK_EVERY: Duration = Duration::from_secs(1);
 /// How long a new host's guests have to follow it, before it wonders where they are.
 const TO_FOLLOW: Duration = Duration::from_secs(3);
 /// A rival is given up this long after the seat that it would have kept for this host.
 const MARGIN: Duration = Duration::from_secs(10);
-const MAX_RIVALS: usize = 8;
 
 #[derive(Default)]
 pub struct Rivals {
-    /// The heirs that were named, and the host before this one.
+    /// The heirs that were named, and the earlier hosts that are not back yet.
     known: Vec<Rival>,
     /// The one who turned out to run the match.
     pub winner: Option<Successor>,
@@ -56,6 +56,20 @@ impl Rivals {
     pub fn watch_old_host(&mut self, now: Duration, host: Successor, voters: &[PublicKey]) {
         let needed = (voters.len() / 2).max(1);
         self.watch(Rival { needed, call_at: now + TO_FOLLOW, ..Rival::new(now, host, voters) });
+    }
+
+    /// One whom an earlier heir took over from.
+    pub fn watch_older_host(&mut self, now: Duration, host: Successor) {
+        self.watch(Rival::new(now, host, &[]));
+    }
+
+    pub fn old_hosts(&self) -> Vec<Successor> {
+        self.known
+            .iter()
+            .filter(|rival| !rival.is_heir)
+            .map(|rival| rival.who)
+            .take(MAX_RIVALS)
+            .collect()
     }
 
     fn watch(&mut self, rival: Rival) {
@@ -132,10 +146,13 @@ impl Host {
         for rival in &mut self.rivals.known {
             let heard = rival.voters.iter().filter(|key| hears(key)).count();
             rival.is_in_doubt = heard < rival.needed && !hears(&rival.who.key);
-            if !rival.is_in_doubt {
-                rival.hang_up(now, &mut self.endpoint);
+            if !rival.is_in_doubt && !rival.is_heir {
+                // Guests who have followed this host never go back to the one before.
+                rival.needed = 0;
             }
-            if rival.is_in_doubt && rival.call.is_none() && now >= rival.call_at {
+            if !rival.is_in_doubt && rival.is_heir {
+                rival.hang_up(now, &mut self.endpoint);
+            } else if rival.call.is_none() && now >= rival.call_at {
                 let Successor { key, address } = rival.who;
                 let mut lane =
                     Lane::new(self.endpoint.connect(now, vec![address], "", Some(key)), 0);
@@ -147,21 +164,23 @@ impl Host {
         let (kept_for, extra) = (self.grace() + MARGIN, self.rivals.known.len() > MAX_RIVALS);
         let oldest = self.rivals.known.first().filter(|_| extra).map(|rival| rival.who.key);
         self.rivals.drop_if(now, &mut self.endpoint, |rival| {
-            // Guests who have followed this host never go back to the one before.
-            let is_beaten = !rival.is_heir && !rival.is_in_doubt;
-            is_beaten || now > rival.heard_at + kept_for || Some(rival.who.key) == oldest
+            now > rival.heard_at + kept_for || Some(rival.who.key) == oldest
         });
     }
 
     /// Where both are in doubt, the earlier host gives way.
     pub(super) fn answer_rival(&mut self, now: Duration, id: ConnectionId, theirs: Reign) {
-        let is_in_doubt = self.rivals.known.iter().any(|rival| rival.is_in_doubt);
+        let doubts = || self.rivals.known.iter().filter(|rival| rival.is_in_doubt);
+        let caller = self.successor(id).filter(|_| theirs.is_after(self.reign));
+        let was_lost = |it: &Successor| doubts().any(|rival| rival.voters.contains(&it.key));
+        let is_in_doubt = doubts().next().is_some();
+        self.rivals.winner = caller.filter(was_lost).or(self.rivals.winner);
         let reigns = self.reign.is_after(theirs)
             || (theirs.of_match == self.reign.of_match
                 && !is_in_doubt
                 && self.rivals.winner.is_none());
         let parting = if reigns { Parting::Reigns } else { Parting::Ended(Ending::Lost) };
         self.endpoint.close(now, id, parting.to_reason());
-        self.hang_up(id);
+        self.forget(id);
     }
 }

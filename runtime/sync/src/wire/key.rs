@@ -10,12 +10,19 @@ pub enum Key {
     Entity(EntityId),
 }
 
+impl Key {
+    pub fn is_entity(self) -> bool {
+        matches!(self, Self::Entity(_))
+    }
+}
+
 /// Moves all of `new` into `sorted`, each in place of any that has its key.
 pub fn merge<T>(sorted: &mut Vec<T>, new: &mut Vec<T>, key: impl Fn(&T) -> Key) {
-    if new.len() > 8 {
-        sorted.splice(..0, new.drain(..));
-        sorted.sort_by_key(&key);
-        sorted.dedup_by_key(|it| key(it));
+    if let Some(least) = new.iter().map(&key).min().filter(|_| new.len() > 8) {
+        new.extend(sorted.drain(sorted.partition_point(|it| key(it) < least)..));
+        new.sort_by_key(&key);
+        new.dedup_by_key(|it| key(it));
+        sorted.append(new);
     }
     for it in new.drain(..) {
         match sorted.binary_search_by_key(&key(&it), &key) {

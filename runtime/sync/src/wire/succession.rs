@@ -14,6 +14,8 @@ use crate::{Ending, Seat};
 
 /// The weight of the largest match that is passed on.
 const MAX_BEQUEST: usize = 24 << 20;
+/// Other devices that a host suspects of running its match.
+pub const MAX_RIVALS: usize = 8;
 
 /// One host's time at the head of one match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +83,9 @@ pub struct Roll {
     /// Those who have left and whom the rules may yet save for, with their key and name.
     #[serde(deserialize_with = "at_most::<LAST_SEAT, _, _>")]
     pub departed: Vec<(PlayerId, [String; 2])>,
+    /// Earlier hosts that may only have been cut off.
+    #[serde(deserialize_with = "at_most::<MAX_RIVALS, _, _>")]
+    pub old_hosts: Vec<Successor>,
     /// The last player id.
     pub issued: u32,
     pub locked: bool,

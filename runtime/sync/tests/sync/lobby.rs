@@ -173,3 +173,40 @@ fn a_host_that_has_slept_goes_on_with_no_burst_of_ticks() {
     assert!((119..=122).contains(&(tick - before)), "{before} to {tick}");
     assert!((tick..tick + 10).contains(&game.screen(0).tick.0));
 }
+
+#[test]
+fn a_late_joiner_of_a_large_match_costs_the_others_no_snapshot() {
+    let rules = r#"return { start = function(game)
+      for at = 1, 3000 do game:spawn({ shape = "box", body = "static", position = vec(2 * at, 0, 0) }) end
+    end }"#;
+    let mut game = Match::running(&[(RULES, rules)], &[slow_link(20)]);
+    let (late, before) =
+        (game.join(person("Late"), Link::bad_wifi()), game.guests[0].guest.stats());
+    game.run(seconds(5));
+    assert_eq!(game.guest_state(late).entities.len(), 3000);
+    assert!(game.guests[0].guest.stats().snapshots - before.snapshots >= 149);
+}
+
+#[test]
+fn a_crowd_that_comes_and_goes_at_once_leaves_all_with_the_same_lobby() {
+    let mut game =
+        Match::lobby(&[(MANIFEST, "name = \"Crowd\"\nmax_players = 200"), (RULES, "return {}")]);
+    for wave in 0..4 {
+        (0..30).for_each(|_| _ = game.join(person(""), Link::bad_wifi()));
+        game.run(seconds(3));
+        let now = game.now;
+        game.guests.iter_mut().skip(1 + wave).step_by(7).for_each(|place| place.guest.leave(now));
+    }
+    game.run(seconds(25));
+    let lobby = game.host.lobby().unwrap();
+    let staying: Vec<_> = game.guests.iter().filter(|place| !place.guest.is_done()).collect();
+    let names: std::collections::BTreeSet<_> = lobby.seats.iter().map(|seat| &seat.name).collect();
+    assert_eq!([lobby.seats.len(), names.len()], [staying.len() + 1; 2]);
+    assert!(staying.iter().all(|place| place.guest.lobby() == Some(lobby)));
+    let count = |is_it: fn(&&Notice) -> bool| game.guests[0].notices.iter().filter(is_it).count();
+    let (came, went) = (
+        count(|it| matches!(it, Notice::Joined { .. })),
+        count(|it| matches!(it, Notice::Left { .. })),
+    );
+    assert_eq!(came - went, lobby.seats.len());
+}

@@ -253,6 +253,19 @@ fn guests_who_stayed_with_a_host_that_was_cut_off_come_back_with_it() {
 }
 
 #[test]
+fn a_host_that_was_cut_off_finds_the_match_after_its_heir_has_gone_too() {
+    let mut party = Party::running(&GAME, 3, Link::bad_wifi(), 20);
+    party.isolate(0);
+    party.run(seconds(6));
+    party.quit(1);
+    party.run(seconds(6));
+    party.cuts.clear();
+    let host = party.hosts()[1];
+    all_follow(&mut party, host, [0, 2, 3]);
+    assert_eq!(party.me(0).0, 1);
+}
+
+#[test]
 fn a_lobby_outlives_its_host() {
     for mishap in [Party::quit, Party::crash] {
         let mut party = Party::lobby(&GAME, 2, Link::bad_wifi(), 14);

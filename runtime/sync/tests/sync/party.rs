@@ -199,6 +199,13 @@ impl Party {
             .collect()
     }
 
+    /// For each device: itself if it hosts, or else the host that it follows.
+    pub fn hosts_of_all(&mut self) -> Vec<Option<usize>> {
+        let (hosts, count) = (self.hosts(), self.devices.len());
+        let host_of = |at| hosts.iter().copied().find(|&host| at == host || self.follows(at, host));
+        (0..count).map(host_of).collect()
+    }
+
     #[track_caller]
     pub fn host(&mut self, at: usize) -> &mut Host {
         let Role::Host(host) = &mut self.devices[at].role else { panic!("{at} is no host") };

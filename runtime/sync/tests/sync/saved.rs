@@ -34,11 +34,14 @@ fn saved_data_follows_a_device_and_is_written_for_those_who_leave() {
     party.run(seconds(12));
     let now = party.now;
     party.host(0).close(now, Ending::Closing);
-    party.until("the host is done", |party| party.hosts().is_empty());
+    // The guest may go straight to a room that reads what is saved here.
+    party.devices[1].inbox.set_link(Link::default());
+    party.until("the guest is told", |party| party.ending(1) == Some(Ending::Closing));
     let rows = |values: [f64; 3]| (0..).map(|at| format!("P{at}")).zip(values).collect::<Vec<_>>();
     assert_eq!(table(&mut party.devices[0].saved, "visits"), rows([1.0, 2.0, 1.0]));
     assert_eq!(table(&mut party.devices[0].saved, "partings"), rows([1.0, 2.0, 1.0]));
     assert_eq!(errors(&party.devices[0].notices), [""; 0]);
+    party.until("the host is done", |party| party.hosts().is_empty());
 }
 
 #[test]

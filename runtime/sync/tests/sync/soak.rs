@@ -59,8 +59,11 @@ struct Soak {
 /// What a run has been through, to show that it is worth its time.
 #[derive(Debug, Default)]
 struct Tally {
-    changes_of_host: usize,
+    /// Changes of host, counted at each device that was told.
+    changes_seen: usize,
     compared: usize,
+    /// Guests whose own match had ended while it went on elsewhere.
+    stranded: usize,
     /// How many matches no device runs any more, and the seeds of those that several do.
     lost: usize,
     split: Vec<u64>,
@@ -95,7 +98,7 @@ impl Soak {
         let is_off = matches!(party.devices[any].role, Role::Off);
         let roll = dice.random_range(0..32);
         let story =
-            format!("{now:.1?}: roll {roll} for {any} and {other}, with hosts {:?}", party.hosts());
+            format!("{now:.1?}: roll {roll} for {any} and {other}, at {:?}", party.hosts_of_all());
         match (roll, host) {
             (4 | 7, _) if self.spared > 0 => {}
             (0..20, Some(host)) if is_off => party.launch(any, host),
@@ -158,7 +161,7 @@ impl Soak {
     }
 
     /// Mends the network, and waits until all that follows from the mishaps has.
-    fn settle(&mut self) {
+    fn settle(&mut self, tally: &mut Tally) {
         let party = &mut self.party;
         party.cuts.clear();
         for device in &mut party.devices {
@@ -173,41 +176,47 @@ impl Soak {
         {
             party.guest(at).carry_on();
         }
-        party.until("no guest waits and no seat does", |party| {
-            let now = party.now;
-            party.devices.iter_mut().all(|device| match &mut device.role {
-                Role::Guest(guest) => !guest.is_reconnecting() && guest.state().is_some(),
-                Role::Host(host) => {
-                    host.start(now);
-                    host.request(now, Request::Call { name: "calm".into(), args: vec![] });
-                    let state = host.state().borrow();
-                    let is_calm = state.to_json()["state"]["calm"] == true
-                        && state.entities.iter().all(|it| it.motion.velocity == Vec3::ZERO);
-                    is_calm
-                        && host.members().iter().all(|it| it.key.is_none() || it.address.is_some())
-                }
-                Role::Off => true,
-            })
+        party.run(seconds(28));
+        // After several faults at once, two hosts may not know of each other. Players then enter
+        // the code of one of them, as do those whose match has ended.
+        let hosts = party.hosts();
+        for &host in &hosts {
+            let members = party.host(host).members();
+            assert!(
+                members.iter().all(|it| it.key.is_none() || it.address.is_some()),
+                "{members:?}"
+            );
+        }
+        tally.lost += usize::from(hosts.is_empty());
+        tally.split.extend((hosts.len() > 1).then_some(party.seed));
+        let Some(&host) = hosts.last() else { return };
+        for at in (0..party.devices.len()).filter(|&at| at != host) {
+            assert_sound(&party.devices[at], tally);
+            if !party.follows(at, host) {
+                tally.stranded += usize::from(party.ending(at).is_some());
+                party.launch(at, host);
+            }
+        }
+        let now = party.now;
+        party.host(host).start(now);
+        party.host(host).request(now, Request::Call { name: "calm".into(), args: vec![] });
+        party.until("all play", |party| {
+            (0..party.devices.len()).all(|at| at == host || party.follows(at, host))
         });
-        party.run(seconds(4));
+        party.run(seconds(2));
+        party.until("all bodies rest", |party| {
+            party.state(host).unwrap().entities.iter().all(|it| it.motion.velocity.length() < 1e-4)
+        });
+        party.run(seconds(3));
     }
 
     fn check(&mut self, tally: &mut Tally) {
         let party = &mut self.party;
-        let hosts = party.hosts();
-        tally.lost += usize::from(hosts.is_empty());
-        tally.split.extend((hosts.len() > 1).then_some(party.seed));
-        for at in 0..party.devices.len() {
-            let notices = &party.devices[at].notices;
-            assert_eq!(errors(notices), [""; 0], "device {at}");
-            let is_fault = matches!(ending(notices), Some(Ending::Misbehaved | Ending::BadGame(_)));
-            assert!(!is_fault, "device {at}: {:?}", ending(notices));
-            let changes = notices.iter().filter(|it| matches!(it, Notice::HostChanged { .. }));
-            tally.changes_of_host += changes.count();
-            if !matches!(party.devices[at].role, Role::Guest(_)) {
-                continue;
-            }
-            let host = *hosts.iter().find(|&&host| party.follows(at, host)).expect("it has a host");
+        let Some(&host) = party.hosts().last() else { return };
+        assert_eq!(party.hosts(), [host]);
+        assert_sound(&party.devices[host], tally);
+        for at in (0..party.devices.len()).filter(|&at| at != host) {
+            assert_eq!(errors(&party.devices[at].notices), [""; 0]);
             let (me, seen, real) =
                 (party.me(at), party.state(at).unwrap(), party.state(host).unwrap());
             let [seen_json, real_json] = [&seen, &real].map(|state| {
@@ -224,6 +233,14 @@ impl Soak {
             tally.compared += 1;
         }
     }
+}
+
+fn assert_sound(Device { notices, .. }: &Device, tally: &mut Tally) {
+    assert_eq!(errors(notices), [""; 0]);
+    let is_fault = matches!(ending(notices), Some(Ending::Misbehaved | Ending::BadGame(_)));
+    assert!(!is_fault, "{:?}", ending(notices));
+    let changes = notices.iter().filter(|it| matches!(it, Notice::HostChanged { .. }));
+    tally.changes_seen += changes.count();
 }
 
 /// The bytes that are held in each ten minutes of one match, whose host and heir are there throughout.
@@ -254,7 +271,7 @@ fn after_any_run_of_mishaps_every_guest_agrees_with_its_host() {
             for story in (0..40).map(|_| soak.mishap()).filter(|_| end - first == 1) {
                 println!("{story}");
             }
-            soak.settle();
+            soak.settle(&mut tally);
             soak.check(&mut tally);
         };
         if catch_unwind(AssertUnwindSafe(play)).is_err() {
@@ -268,7 +285,7 @@ fn after_any_run_of_mishaps_every_guest_agrees_with_its_host() {
         "{tally:?}\n{early} bytes were held after a tenth of the matches, and {last} after all"
     );
     assert_eq!(failed, [0; 0], "these seeds failed");
-    assert!(end - first < 20 || (tally.changes_of_host > 10 && tally.compared > 10));
+    assert!(end - first < 20 || (tally.changes_seen > 10 && tally.compared > 10));
     if end - first >= 100 {
         let marathon = marathon();
         println!("In each ten minutes of one match: {marathon:?}");
