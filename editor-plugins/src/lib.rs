@@ -62,6 +62,7 @@ pub fn editor(game: &Path, launcher: Launcher) -> Result<Editor, Problem> {
     let mut editor = Editor::new(Some(startup));
     kumpu_scene::register(&editor.engine.serialization_context);
     editor.engine.resource_manager.add_loader(kumpu_scene::texture_loader());
+    kumpu_scene::EditorModelLoader::install(&editor.engine.resource_manager);
     // Pure red cannot be read on the dark theme.
     editor.styles[&EditorStyle::Dark]
         .data_ref()

@@ -19,7 +19,6 @@ fn prepare() {
     if let Some(corpus) = std::env::var_os("KUMPU_CORPUS") {
         let target = Target::named(NAME);
         target.sow(corpus.as_ref()).expect("the corpus is a folder");
-        for seed in (target.seeds)() { eprintln!("SEED {} {}", seed.len(), (target.run)(&seed)); }
     }
 }
 

@@ -12,11 +12,15 @@ use fyrox::core::{io::FileError, parking_lot::Mutex};
 use kumpu_vet::Catalog;
 
 #[derive(Default)]
-pub struct GameIo(pub Mutex<Arc<Catalog>>);
+pub struct GameIo {
+    pub catalog: Mutex<Arc<Catalog>>,
+    /// Only in the editor: where to read what the catalog does not have.
+    pub disk: Option<Arc<dyn ResourceIo>>,
+}
 
 impl GameIo {
     pub fn catalog(&self) -> Arc<Catalog> {
-        self.0.lock().clone()
+        self.catalog.lock().clone()
     }
 }
 
@@ -45,10 +49,11 @@ type Done<'a> = Later<'a, Result<(), FileError>>;
 
 impl ResourceIo for GameIo {
     fn load_file<'a>(&'a self, path: &'a Path) -> Later<'a, Result<Vec<u8>, FileError>> {
-        now(match self.catalog().read(&normal(path)) {
-            Some(read) => read.map_err(|problem| FileError::Custom(problem.to_string())),
-            None => Err(FileError::Io(ErrorKind::NotFound.into())),
-        })
+        match (self.catalog().read(&normal(path)), &self.disk) {
+            (Some(read), _) => now(read.map_err(|problem| FileError::Custom(problem.to_string()))),
+            (None, Some(disk)) => disk.load_file(path),
+            (None, None) => now(Err(FileError::Io(ErrorKind::NotFound.into()))),
+        }
     }
 
     fn canonicalize_path<'a>(&'a self, path: &'a Path) -> Result<PathBuf, FileError> {

@@ -15,7 +15,6 @@ use fyrox::core::{Uuid, log::Log, reflect::GetField, task::TaskPool};
 use fyrox::engine::{Engine, EngineInitParams, GraphicsContextParams, error::EngineError};
 use fyrox::gui::constructor::new_widget_constructor_container;
 use fyrox::material::loader::MaterialLoader;
-use fyrox::resource::gltf::GltfLoader;
 use fyrox::resource::model::{Model, ModelResource};
 use fyrox::resource::texture::{TextureImportOptions, loader::TextureLoader};
 use fyrox::scene::{Scene, mesh::surface::SurfaceDataLoader};
@@ -24,7 +23,7 @@ use kumpu_pack::{Files, Problem, suggest};
 use kumpu_vet::Catalog;
 
 use crate::loader::{Known, SceneLoader};
-use crate::{io::GameIo, sound::SoundLoader};
+use crate::{io::GameIo, models::gltf_loader, sound::SoundLoader};
 
 /// Fyrox's resources over the files of one version of a game.
 pub struct Library {
@@ -91,7 +90,7 @@ impl Library {
         }
         let paths = catalog.paths().iter().map(|(id, path)| (*id, path.into())).collect();
         state.resource_registry.lock().modify().set_container(paths);
-        *self.io.0.lock() = catalog;
+        *self.io.catalog.lock() = catalog;
         drop_retired(&mut state, &self.io.catalog());
         changed
     }
@@ -140,10 +139,7 @@ impl Library {
     fn geometry_loaders(&self, engine: &Engine) -> ResourceLoadersContainer {
         let mut loaders = ResourceLoadersContainer::new();
         loaders.set(Guarded(SceneLoader::new(engine, self.io.clone(), self.known.clone())));
-        loaders.set(Guarded(GltfLoader {
-            resource_manager: self.resources.clone(),
-            default_import_options: Default::default(),
-        }));
+        loaders.set(Guarded(gltf_loader(&self.resources)));
         loaders.set(Guarded(SurfaceDataLoader {}));
         loaders
     }

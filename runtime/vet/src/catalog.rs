@@ -12,8 +12,8 @@ use uuid::Uuid;
 
 use self::resolve::Resolved;
 pub use self::scene_file::{NodeFile, SceneFile};
-use crate::outline::{Outline, has_extension, outline};
-use crate::scene::id_from;
+use crate::outline::{MODELS, Outline, has_extension, outline};
+use crate::{gltf, scene::id_from};
 
 #[derive(Default)]
 pub struct Catalog {
@@ -95,8 +95,8 @@ impl Catalog {
     /// The bytes for Fyrox to read, if there is such a file.
     pub fn read(&self, path: &str) -> Option<Result<Vec<u8>, Problem>> {
         Some(self.passed(path)?.map(|(bytes, outline, resolved)| {
-            if has_extension(path, &["gltf"]) && !bytes.starts_with(b"glTF") {
-                return respell_data(bytes);
+            if has_extension(path, MODELS) {
+                return gltf::mend(bytes);
             }
             outline.layout.mend(bytes, &resolved.uses, &resolved.fingerprint)
         }))
@@ -137,21 +137,4 @@ impl Catalog {
         }
         id_from(blake3::hash(path.as_bytes()))
     }
-}
-
-/// Fyrox reads the data in a glTF file as base64 of another alphabet, with no padding.
-fn respell_data(json: &[u8]) -> Vec<u8> {
-    let respell = |byte: &u8| match byte {
-        b'+' => Some(b'-'),
-        b'/' => Some(b'_'),
-        b'=' => None,
-        other => Some(*other),
-    };
-    let pieces = json.split(|&byte| byte == b'"').map(|piece| {
-        let comma =
-            piece.starts_with(b"data:").then(|| piece.iter().position(|&byte| byte == b','));
-        let (head, data) = piece.split_at(comma.flatten().unwrap_or(piece.len()));
-        head.iter().copied().chain(data.iter().filter_map(respell)).collect()
-    });
-    pieces.collect::<Vec<Vec<u8>>>().join(&b'"')
 }

@@ -1,18 +1,23 @@
 //! The glTF reader checks its indices, but not that the nodes form a tree or that the sizes are
 //! sane. And Fyrox reads an array anew for each thing that names it.
 
+mod mend;
 mod pictures;
 
 use serde_json::Value;
 
+pub use self::mend::mend;
 use crate::limits::{MODEL_KEYS, MODEL_NAME, MODEL_NODES, MODEL_VALUES};
 use crate::outline::Outline;
 use crate::scene::{NODE_WEIGHT, descend};
 
+/// Of the binary form.
+const MAGIC: &[u8] = b"glTF";
+
 type Checked<T> = Result<T, String>;
 
 pub fn outline(bytes: &[u8]) -> Checked<Outline> {
-    let (json, rest) = match bytes.starts_with(b"glTF") {
+    let (json, rest) = match bytes.starts_with(MAGIC) {
         true => bytes.get(12..).and_then(chunk).ok_or("it ends too early")?,
         false => (bytes, &[][..]),
     };
@@ -35,7 +40,6 @@ pub fn outline(bytes: &[u8]) -> Checked<Outline> {
     let (tracks, keys_weight) = weigh_animations(&document, &counts, meshes.most_targets)?;
     let skins = list(&document, "skins")?.iter().map(|skin| items(&skin["joints"]).len() as u64);
     let (joints, most_joints) = (skins.clone().sum::<u64>(), skins.max().unwrap_or(0));
-    // Fyrox may give a node the surfaces of another node's mesh.
     let surfaces = (nodes.iter().filter(|node| node.get("mesh").is_some()).count() as u64)
         .saturating_mul(meshes.most_surfaces * (256 + 8 * most_joints) + meshes.most_targets * 256);
 

@@ -13,9 +13,8 @@ use super::shield::shield;
 use crate::convert::{is_2d_physics, is_ragdoll};
 
 /// A track can set any property of any node, and so undo every check of the file. Beside a node's
-/// place, these are the ones that it may.
-const PLAYED: [&str; 10] =
-    ["visibility", "intensity", "radius", "distance", "size", "weight", "r", "g", "b", "a"];
+/// place and visibility, these are the ones that it may.
+const PLAYED: [&str; 9] = ["intensity", "radius", "distance", "size", "weight", "r", "g", "b", "a"];
 
 pub fn tame(node: &mut Node) {
     let is_physics = node.is_rigid_body() || node.is_collider() || node.is_joint();
@@ -74,5 +73,5 @@ pub fn refused_tracks(graph: &Graph, clip: &Animation) -> Vec<(Uuid, ImmutableSt
 fn is_played(target: &Node, property: &str) -> bool {
     let last = property.rsplit('.').next().unwrap_or(property);
     let is_delicate = target.is_sound() || target.component_ref::<ParticleSystem>().is_some();
-    PLAYED.contains(&last) && !is_delicate
+    last == "visibility" || PLAYED.contains(&last) && !is_delicate
 }

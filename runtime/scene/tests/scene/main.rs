@@ -4,6 +4,7 @@ mod drawing;
 mod extremes;
 mod fixture;
 mod levels;
+mod models;
 mod physics;
 mod problems;
 mod samples;

@@ -1,12 +1,17 @@
 //! Where things are in a file that has passed, and the changes that make it fit for Fyrox.
 
 use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use uuid::Uuid;
 
 use super::tree::{Fault, Region};
 use super::{binary, text};
+
+/// Goes into the id of each embedded resource, so that no file can name one that is another file's.
+static SECRET: LazyLock<[u8; 8]> = LazyLock::new(|| RandomState::new().hash_one(0).to_le_bytes());
 
 #[derive(Default)]
 pub struct Layout {
@@ -73,7 +78,8 @@ impl Layout {
         let id_of = |span: &Range<usize>| {
             let next = borrowed.get(borrowed.partition_point(|&at| at < span.start));
             let salt = if next.is_some_and(|at| span.contains(at)) { whole } else { salt };
-            id_from(blake3::keyed_hash(salt.as_bytes(), &original[span.clone()]))
+            let mut hasher = blake3::Hasher::new_keyed(salt.as_bytes());
+            id_from(hasher.update(&*SECRET).update(&original[span.clone()]).finalize())
         };
         let ids: HashMap<_, _> = self.embedded.iter().map(|(n, span)| (n, id_of(span))).collect();
         for (at, number, _) in &self.mentions {

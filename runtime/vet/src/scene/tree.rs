@@ -104,6 +104,8 @@ type TakeNode<'n> = &'n mut dyn FnMut(&Region) -> Result<(), Fault>;
 /// A place in a file, and what reading up to there would cost Fyrox.
 pub struct Cursor<'a, 'n> {
     bytes: &'a [u8],
+    /// The same, if it is all text. That is quicker to tell once than for each word.
+    text: &'a str,
     pub at: usize,
     /// The names of the regions that are open.
     trail: Vec<&'a str>,
@@ -116,7 +118,8 @@ impl<'a, 'n> Cursor<'a, 'n> {
     /// Starts after the four bytes that name the format. A scene's nodes go to `take_node` one by
     /// one and not into the tree, which would be several times the size of the file.
     pub fn new(bytes: &'a [u8], take_node: TakeNode<'n>) -> Self {
-        Self { bytes, at: 4, trail: Vec::new(), take_node, items: 0, search: 0 }
+        let text = str::from_utf8(bytes).unwrap_or_default();
+        Self { bytes, text, at: 4, trail: Vec::new(), take_node, items: 0, search: 0 }
     }
 
     pub fn rest(&self) -> &'a [u8] {
@@ -134,7 +137,9 @@ impl<'a, 'n> Cursor<'a, 'n> {
     }
 
     pub fn take_text(&mut self, length: usize) -> Result<&'a str, Fault> {
-        str::from_utf8(self.take(length)?).map_err(|_| self.fault("it has text that is not UTF-8"))
+        let (start, taken) = (self.at, self.take(length)?);
+        let text = self.text.get(start..self.at).or_else(|| str::from_utf8(taken).ok());
+        text.ok_or_else(|| self.fault("it has text that is not UTF-8"))
     }
 
     pub fn count(&mut self, items: u64) -> Result<(), Fault> {

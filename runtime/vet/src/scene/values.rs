@@ -1,6 +1,14 @@
 //! The values that Fyrox, or the graphics driver, would take on trust.
 
 use super::tree::{Region, Value};
+use crate::limits::PICTURE_SIDE;
+
+/// Each way. A height map has a margin.
+const HEIGHT_MAP: u64 = 4099;
+const BLOCK: u64 = 1024;
+const PROBE: u64 = 2048;
+/// Particles a second.
+const SPAWN_RATE: u64 = 100_000;
 
 pub fn check_field(region: &str, field: &str, value: &Value) -> Result<(), String> {
     // A property that a prefab can pass on is a region of that name around a field "Value".
@@ -32,14 +40,14 @@ pub fn check_field(region: &str, field: &str, value: &Value) -> Result<(), Strin
                 _ => 1,
             },
         ),
-        (Value::Pair(size), "BlockSize") => within(size, 4, 1024),
-        (Value::Pair(size), "HeightMapSize") => within(size, 4, 4099),
-        (Value::Pair(size), "MaskSize") => within(size, 1, 4096),
+        (Value::Pair(size), "BlockSize") => within(size, 4, BLOCK),
+        (Value::Pair(size), "HeightMapSize") => within(size, 4, HEIGHT_MAP),
+        (Value::Pair(size), "MaskSize") => within(size, 1, PICTURE_SIDE.into()),
         (Value::Whole(side), "Width" | "Height" | "Depth") if region == "Kind" => {
-            within(&[*side], 0, 4099)
+            within(&[*side], 0, HEIGHT_MAP)
         }
-        (Value::Whole(rate), "SpawnRate") => within(&[*rate], 0, 100_000),
-        (Value::Whole(size), "Resolution") => within(&[*size], 1, 2048),
+        (Value::Whole(rate), "SpawnRate") => within(&[*rate], 0, SPAWN_RATE),
+        (Value::Whole(size), "Resolution") => within(&[*size], 1, PROBE),
         _ => Ok(()),
     }
 }

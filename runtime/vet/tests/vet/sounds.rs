@@ -34,6 +34,8 @@ fn a_sound_lasts_only_so_long_at_only_so_high_a_rate() {
     assert_limit(40_000, "longer than 10", |count| check(&wav(4000, b"", &vec![0; count as _])));
     assert_limit(96_000, "4 to 96 kHz", |rate| check(&wav(rate as u32, b"", &[0; 9])));
     assert_refused(check(b"fLaC"), "WAV or Ogg Vorbis");
+    // This one panics the reader.
+    assert_refused(check(&wav(0, b"", &[0; 9])), "it is damaged");
 }
 
 #[test]
