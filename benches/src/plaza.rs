@@ -18,7 +18,7 @@ use loopback::Loopback;
 use crate::support::*;
 use crate::table::figure;
 
-const TICKS: usize = 600;
+const TICKS: usize = 300;
 /// Guests that set off in each tick.
 const ARRIVALS: usize = 5;
 
@@ -42,7 +42,7 @@ impl Plaza {
         let mut host = Host::new(now, game("benches/games/plaza")?, setup)?;
         host.start(now);
         let mut plaza = Self { now, host, drones: Vec::new(), loopback: Loopback::new()? };
-        for _ in 0..players / ARRIVALS + 300 {
+        for _ in 0..players / ARRIVALS + 150 {
             let most =
                 if plaza.drones.first().is_some_and(Drone::is_seated) { players - 1 } else { 1 };
             for at in (plaza.drones.len()..most).take(ARRIVALS) {

@@ -1,19 +1,23 @@
 //! One guest's snapshots. An object is sent until the guest has acknowledged how it stands.
 
+mod fill;
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use kumpu_net::{MAX_UNRELIABLE, OVERHEAD};
+pub use fill::Memos;
+use fill::Room;
+use kumpu_net::OVERHEAD;
 use kumpu_sim::Tick;
 
 use super::audience::{Audience, Role};
 use super::budget::Budget;
-use super::flights::{Ack, Flights, Run};
-use super::knowledge::{Due, Knowledge, Survey};
+use super::flights::{Ack, Flights};
+use super::knowledge::{Due, Knowledge};
 use super::known::{Known, Own};
 use super::nearby::Nearby;
 use super::share::Share;
-use crate::wire::{Ages, Header, Key, Memo, Objects, Stamp, Writer};
+use crate::wire::{Header, Key, Stamp};
 
 /// Bytes past which even fields and predicted bodies wait for the next snapshot.
 const MAX_ESSENTIAL: usize = 16_000;
@@ -40,39 +44,12 @@ pub struct Feed {
     capacity: Option<usize>,
 }
 
-/// A datagram ends once it has this many bytes, unless it has fewer objects than this.
-#[derive(Clone, Copy)]
-struct Room {
-    bytes: usize,
-    at_least: usize,
-}
-
 /// What all guests' snapshots of one tick are made with.
 pub struct Round<'a> {
     pub now: Duration,
     pub share: &'a Share,
     pub nearby: &'a Nearby,
     pub memos: &'a mut Memos,
-}
-
-/// Coded objects, by the age of their baselines and their place in the share.
-#[derive(Default)]
-pub struct Memos {
-    columns: [Vec<Memo>; 16],
-    /// Room for one guest's objects, kept for the next.
-    survey: Survey,
-    runs: Vec<Run>,
-}
-
-impl Memos {
-    #[inline]
-    fn get(&mut self, Ages { age, gap }: Ages, place: usize) -> &mut Memo {
-        let column = &mut self.columns[((age + 5 * gap + age / 16) % 16) as usize];
-        if column.len() <= place {
-            column.resize(place + 1, Memo::default());
-        }
-        &mut column[place]
-    }
 }
 
 #[derive(Default)]
@@ -130,7 +107,7 @@ impl Feed {
         let survey = &mut round.memos.survey;
         let essential = self.knowledge.survey(round.share, audience, look_ahead, survey);
         let mut order = std::mem::take(&mut survey.due);
-        let waiting = order.len();
+        let (due, waiting) = (order.len(), order.len() + survey.paused);
         let chosen = self.choose(&mut order[essential..], round.share, audience);
         order.truncate(essential + chosen);
 
@@ -173,7 +150,7 @@ impl Feed {
         }
         round.memos.survey.due = order;
         self.budget.spent(spent);
-        self.capacity = (done < waiting).then(|| done.saturating_sub(essential) + 1);
+        self.capacity = (done < due).then(|| done.saturating_sub(essential) + 1);
         sent
     }
 
@@ -202,62 +179,5 @@ impl Feed {
         urgent.sort_unstable_by_key(|(at, _)| *at);
         spare.sort_unstable_by_key(|(at, _)| *at);
         last + 1
-    }
-
-    /// One datagram, and how many of `order` it has dealt with.
-    fn fill(
-        &mut self,
-        round: &mut Round,
-        header: &Header,
-        order: &[Due],
-        room: Room,
-        large: &mut Vec<Vec<u8>>,
-    ) -> (Vec<u8>, usize) {
-        let begin = |header: &Header| {
-            let mut out = Writer::with_room(MAX_UNRELIABLE.min(64 + 8 * order.len()));
-            header.write(&mut out);
-            (out, Objects::new(header.tick, header.fall))
-        };
-        let ((mut out, mut objects), tick) = (begin(header), header.tick);
-        let (mut aboard, mut count, mut next) =
-            (std::mem::take(&mut round.memos.runs), 0, usize::MAX);
-        for (at, own) in order.iter().map(|(at, own)| (*at, own.as_ref())) {
-            if room.bytes < MAX_UNRELIABLE && count >= room.at_least && out.size() >= room.bytes {
-                break;
-            }
-            let known = &mut self.knowledge.objects[at];
-            let (key, item) = (known.key, known.place().map(|place| &round.share.items[place]));
-            let (ages, is_common) = item.map(|item| known.ages(item, tick)).unwrap_or_default();
-            let memo = known
-                .place()
-                .filter(|_| is_common && own.is_none())
-                .map(|place| round.memos.get(ages, place));
-            let delta = || known.delta(item?, tick, ages, own);
-            if objects.write(&mut out, MAX_UNRELIABLE, (key, ages), memo, delta) {
-                match aboard.last_mut() {
-                    Some(run) if at == next && own.is_none() && run.own.is_none() => run.last = key,
-                    _ => aboard.push(Run { first: key, last: key, own: own.cloned() }),
-                }
-                next = at + 1;
-            } else {
-                let (mut alone, mut objects) = begin(&Header { head: None, ..*header });
-                objects.add(&mut alone, key, ages, delta());
-                if alone.size() < MAX_UNRELIABLE {
-                    break;
-                }
-                Objects::end(&mut alone);
-                large.push(alone.finish());
-                // It may be long on its way, so it is kept even if it is the common one.
-                let kept = own.or(item.map(|item| item.sample(kumpu_sim::Viewer::Other, false)));
-                self.large.insert(key, (tick, kept.cloned()));
-                known.is_on_its_way = true;
-            }
-            known.sent(tick, own);
-            count += 1;
-        }
-        Objects::end(&mut out);
-        self.flights.add(round.now, header.sequence, tick, &mut aboard);
-        round.memos.runs = aboard;
-        (out.finish(), count)
     }
 }

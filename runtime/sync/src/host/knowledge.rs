@@ -31,6 +31,8 @@ pub type Due = (usize, Own);
 #[derive(Default)]
 pub struct Survey {
     pub due: Vec<Due>,
+    /// How many more are due, but sit this snapshot out.
+    pub paused: usize,
     own: Vec<Due>,
     fields: Vec<Due>,
     newcomers: Vec<Known>,
@@ -119,7 +121,8 @@ impl Knowledge {
         look_ahead: f32,
         room: &mut Survey,
     ) -> usize {
-        let (Survey { due, own, fields, .. }, mut neighbours) = (room, 0);
+        let (Survey { due, own, fields, paused, .. }, mut neighbours) = (room, 0);
+        *paused = 0;
         let is_small = audience.state.players.len() <= MAX_URGENT_PLAYERS;
         due.clear();
         for (at, known) in self.objects.iter_mut().enumerate() {
@@ -158,6 +161,9 @@ impl Knowledge {
                 _ if is_predicted || is_own => own.push((at, sample.cloned())),
                 Role::Fields if is_small || item.key == Key::Match => {
                     fields.push((at, sample.cloned()))
+                }
+                Role::Fields if known.pause > 0 => {
+                    (known.pause, *paused) = (known.pause - 1, *paused + 1)
                 }
                 _ => due.push((at, sample.cloned())),
             }

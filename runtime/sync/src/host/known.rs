@@ -22,6 +22,8 @@ pub struct Known {
     pub is_predicted: bool,
     /// Whether the guest needs no more record of it.
     pub is_spent: bool,
+    /// Snapshots that it sits out, if it is another player in a large room.
+    pub pause: u8,
     /// Whether a sample that is too large for a datagram is on its way by the reliable lane.
     pub is_on_its_way: bool,
     /// Only for an object that has had a sample for this guest alone.
@@ -52,6 +54,7 @@ impl Known {
             gap,
             is_predicted,
             is_spent: false,
+            pause: 0,
             is_on_its_way,
             special,
         }
@@ -86,6 +89,10 @@ impl Known {
         if self.special.is_some() || own.is_some() {
             let basis = &mut self.special.get_or_insert_default().basis;
             basis[1] = std::mem::replace(&mut basis[0], own.clone());
+            // Such as a body that is no longer predicted: it is like any other again.
+            self.special.take_if(|it| {
+                it.since <= tick && it.sent.is_none() && it.basis.iter().all(Option::is_none)
+            });
         }
     }
 
@@ -119,6 +126,14 @@ impl Known {
     #[inline]
     fn own(&self, at: usize) -> Option<&Rc<Sample>> {
         self.special.as_ref()?.basis[at].as_ref()
+    }
+
+    /// Its ages as they would be if the share had kept every sample, for an object that this guest
+    /// gets like any other.
+    #[inline]
+    pub fn plain_ages(&self, tick: Tick) -> Option<Ages> {
+        let is_plain = self.special.is_none() && self.acknowledged.0 > 0;
+        is_plain.then(|| Ages { age: tick.0 - self.acknowledged.0, gap: self.gap.into() })
     }
 
     /// Which of the guest's samples can still be coded against, and whether those are common.

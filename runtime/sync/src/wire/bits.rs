@@ -73,23 +73,24 @@ impl Writer {
     }
 
     /// All that has been written since `mark`, and how many bits that is, if it is short.
-    pub fn since(&self, Mark(length, _, spare_bits): Mark) -> Option<(u128, u32)> {
+    pub fn since(&self, Mark(length, _, spare_bits): Mark) -> Option<([u64; 2], u32)> {
         let flushed = self.bytes.get(length..).filter(|bytes| bytes.len() <= 12)?;
         let bits = flushed
             .iter()
             .rev()
             .fold(u128::from(self.spare), |bits, &byte| bits << 8 | u128::from(byte));
-        Some((bits >> spare_bits, flushed.len() as u32 * 8 + self.spare_bits - spare_bits))
+        let bits = [(bits >> spare_bits) as u64, (bits >> spare_bits >> 64) as u64];
+        Some((bits, flushed.len() as u32 * 8 + self.spare_bits - spare_bits))
     }
 
     /// Writes what [`Writer::since`] gave.
     #[inline(always)]
-    pub fn repeat(&mut self, (mut bits, mut count): (u128, u32)) {
-        while count > 32 {
-            self.bits((bits as u32).into(), 32);
-            (bits, count) = (bits >> 32, count - 32);
+    pub fn repeat(&mut self, [low, high]: [u64; 2], count: u32) {
+        if count <= 32 {
+            return self.bits(low, count);
         }
-        self.bits(bits as u64, count);
+        self.wide(low, count.min(64));
+        self.wide(high, count.saturating_sub(64));
     }
 
     /// In bytes.

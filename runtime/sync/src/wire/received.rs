@@ -50,6 +50,8 @@ pub struct Samples<M> {
     pub points: VecDeque<Point<M>>,
     /// Samples up to this tick no longer count: the object was gone, or they have been dropped.
     floor: Option<Tick>,
+    /// The newest point was sent again at this tick, just as it was.
+    repeated_at: Tick,
 }
 
 pub struct Point<M> {
@@ -95,6 +97,7 @@ impl<M: Derived + Default, T: Default> Received<M, T> {
             let samples = &mut self.objects[found.get().expect("room was made for it")].1;
             self.count -= samples.points.len();
             match sample {
+                Some(sample) if !key.is_entity() && samples.repeats(&header, &sample) => {}
                 Some(sample) => samples.add(&header, sample, needs, most),
                 None => samples.drop_until(header.tick),
             }
@@ -131,7 +134,7 @@ impl<M: Derived + Default, T: Default> Received<M, T> {
     /// Reads the samples that a datagram is likely to need. In a process of many guests they have
     /// left the cache, and here their misses overlap, where in the decoder each would wait alone.
     fn warm(&self) {
-        let entities = self.objects.iter().rev().take_while(|it| matches!(it.0, Key::Entity(_)));
+        let entities = self.objects.iter().rev().take_while(|it| it.0.is_entity());
         let mut sum = 0;
         for (_, Samples { points, .. }, _) in entities.take(WARM) {
             let ends = points.iter().rev().take(3).chain(points.front()).chain(points.get(SPARE));
@@ -150,6 +153,16 @@ impl<M: Derived> Samples<M> {
     /// The object as it stood at `tick`. It is not sent again while it stays the same.
     fn as_of(&self, tick: Tick) -> Option<&Sample> {
         self.points.iter().rev().find(|point| point.tick <= tick).map(|point| &point.sample)
+    }
+
+    /// Fields are sent until the host has heard that they came. One copy will do, and it stands
+    /// for any that was overtaken by a later copy, too.
+    fn repeats(&mut self, header: &Header, sample: &Sample) -> bool {
+        let is_same = |it: &Point<M>| it.epoch == header.epoch && it.sample.cold == sample.cold;
+        if self.points.back().is_some_and(is_same) {
+            self.repeated_at = self.repeated_at.max(header.tick);
+        }
+        header.tick <= self.repeated_at && self.as_of(header.tick).is_some()
     }
 
     fn add(&mut self, header: &Header, sample: Sample, needs: Option<Tick>, most: usize) {

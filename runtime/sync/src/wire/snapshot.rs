@@ -56,6 +56,11 @@ pub struct Memo {
     parts: u8,
 }
 
+impl Memo {
+    /// With the longest label.
+    pub const MOST_BYTES: usize = 32;
+}
+
 pub struct Update {
     pub key: Key,
     /// The oldest sample that it was coded against.
@@ -102,48 +107,43 @@ impl Objects {
         }
     }
 
-    /// Writes an object, unless that takes `out` past `limit` bytes. A `memo` is only for an object
-    /// whose `delta` is the same for every guest with these `ages`.
+    /// Writes an object just as it was coded for another guest, if it was. That takes at most
+    /// [`Memo::MOST_BYTES`].
     #[inline(always)]
-    pub fn write<'a>(
+    pub fn repeat(&mut self, out: &mut Writer, key: Key, ages: Ages, memo: &Memo) -> bool {
+        let is_kept = memo.tick == self.tick && memo.ages.map(u64::from) == [ages.age, ages.gap];
+        if is_kept {
+            let label = Label::new(key, ages, memo.parts);
+            label.write(out, &self.last);
+            out.repeat(memo.bits, memo.count.into());
+            self.last = label;
+        }
+        is_kept
+    }
+
+    /// Writes an object, unless that takes `out` past `limit` bytes. One with no `delta` is gone.
+    /// A `memo` is only for an object whose `delta` is the same for every guest with these `ages`.
+    pub fn write(
         &mut self,
         out: &mut Writer,
         limit: usize,
-        (key, Ages { age, gap }): (Key, Ages),
+        (key, ages): (Key, Ages),
         memo: Option<&mut Memo>,
-        delta: impl FnOnce() -> Option<Delta<'a>>,
+        delta: Option<Delta>,
     ) -> bool {
-        let (kind, id) = match key {
-            Key::Match => (0, 0),
-            Key::Player(id) => (1, id.0),
-            Key::Entity(id) => (2, id.0),
-        };
-        let (mark, ages) = (out.mark(), [age as u8, gap as u8]);
-        let (mut label, mut model) = (Label { kind, parts: 0, id, age: age + 1, gap }, None);
-        match memo.filter(|_| (1..256).contains(&age)) {
-            Some(memo) if memo.tick == self.tick && memo.ages == ages => {
-                label.parts = memo.parts;
-                label.write(out, &self.last);
-                out.repeat((
-                    u128::from(memo.bits[1]) << 64 | u128::from(memo.bits[0]),
-                    memo.count.into(),
-                ));
+        let (mark, mut label) = (out.mark(), Label::new(key, ages, 0));
+        if let Some(delta) = &delta {
+            let written;
+            (label.parts, written) = self.write_anew(out, label, delta);
+            if let Some((memo, (bits, count))) = memo.zip(written)
+                && let Ok(age @ 1..) = ages.age.try_into()
+            {
+                let (ages, count) = ([age, ages.gap as u8], count as u8);
+                *memo = Memo { bits, tick: self.tick, ages, count, parts: label.parts };
             }
-            memo => match delta() {
-                Some(delta) => {
-                    let written;
-                    (label.parts, written) = self.write_anew(out, label, &delta);
-                    if let Some((memo, (bits, count))) = memo.zip(written) {
-                        let (bits, tick) = ([bits as u64, (bits >> 64) as u64], self.tick);
-                        *memo = Memo { bits, tick, ages, count: count as u8, parts: label.parts };
-                    }
-                    model = Some(delta.sample).filter(|_| age == 0);
-                }
-                None => {
-                    (label.age, label.gap) = (0, 0);
-                    label.write(out, &self.last);
-                }
-            },
+        } else {
+            (label.age, label.gap) = (0, 0);
+            label.write(out, &self.last);
         }
         // One more byte holds the mark that ends the run.
         if out.size() >= limit {
@@ -151,25 +151,24 @@ impl Objects {
             return false;
         }
         self.last = label;
-        if let Some(model) = model {
-            self.model = model.clone();
+        if let Some(delta) = delta.filter(|_| ages.age == 0) {
+            self.model = delta.sample.clone();
         }
         true
     }
 
-    /// For a run that has no limit and no twin. An object with no `delta` is gone.
+    /// For a run that has no limit and no twin.
     pub fn add(&mut self, out: &mut Writer, key: Key, ages: Ages, delta: Option<Delta>) {
-        self.write(out, usize::MAX, (key, ages), None, || delta);
+        self.write(out, usize::MAX, (key, ages), None, delta);
     }
 
     /// Gives the parts that it wrote, and the bits after the label if they are few.
-    #[inline(never)]
     fn write_anew(
         &self,
         out: &mut Writer,
         label: Label,
         delta: &Delta,
-    ) -> (u8, Option<(u128, u32)>) {
+    ) -> (u8, Option<([u64; 2], u32)>) {
         let (sample, base) = (delta.sample, delta.base.unwrap_or(&self.model));
         let prior = delta.prior.filter(|_| label.gap > 0);
         let course = Course::new(base, prior, label.age - 1, label.gap, self.fall);
@@ -245,6 +244,16 @@ impl Objects {
 }
 
 impl Label {
+    #[inline(always)]
+    fn new(key: Key, Ages { age, gap }: Ages, parts: u8) -> Self {
+        let (kind, id) = match key {
+            Key::Match => (0, 0),
+            Key::Player(id) => (1, id.0),
+            Key::Entity(id) => (2, id.0),
+        };
+        Self { kind, parts, id, age: age + 1, gap }
+    }
+
     #[inline(always)]
     fn write(self, out: &mut Writer, last: &Self) {
         if out.bit(self != Self { id: last.id.wrapping_add(1), ..*last }) {

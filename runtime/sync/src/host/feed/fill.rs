@@ -1,0 +1,172 @@
+//! Packs the objects that a guest is due into one datagram.
+
+use kumpu_net::MAX_UNRELIABLE;
+use kumpu_sim::Viewer;
+
+use super::{Feed, Round};
+use crate::host::flights::Run;
+use crate::host::knowledge::{Due, Survey};
+use crate::wire::{Ages, Header, Memo, Objects, Writer};
+
+/// Snapshots before another player is sent again, in a large room. The answer has time to come.
+const PAUSE: u8 = 7;
+
+/// A datagram ends once it has this many bytes, unless it has fewer objects than this.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub bytes: usize,
+    pub at_least: usize,
+}
+
+/// Coded objects, by the age of their baselines and their place in the share.
+#[derive(Default)]
+pub struct Memos {
+    columns: [Vec<Memo>; 16],
+    /// Room for one guest's objects, kept for the next.
+    pub(super) survey: Survey,
+    runs: Vec<Run>,
+}
+
+impl Memos {
+    #[inline]
+    fn column(Ages { age, gap }: Ages) -> usize {
+        ((age + 5 * gap + age / 16) % 16) as usize
+    }
+
+    fn entry(&mut self, ages: Ages, place: usize) -> &mut Memo {
+        let column = &mut self.columns[Self::column(ages)];
+        if column.len() <= place {
+            column.resize(place + 1, Memo::default());
+        }
+        &mut column[place]
+    }
+}
+
+/// A datagram in the making.
+struct Datagram {
+    out: Writer,
+    objects: Objects,
+}
+
+impl Datagram {
+    fn new(header: &Header, objects: usize) -> Self {
+        let mut out = Writer::with_room(MAX_UNRELIABLE.min(64 + 8 * objects));
+        header.write(&mut out);
+        Self { out, objects: Objects::new(header.tick, header.fall) }
+    }
+
+    fn finish(mut self) -> Vec<u8> {
+        Objects::end(&mut self.out);
+        self.out.finish()
+    }
+}
+
+impl Feed {
+    /// One datagram, and how many of `order` it has dealt with.
+    pub(super) fn fill(
+        &mut self,
+        round: &mut Round,
+        header: &Header,
+        order: &[Due],
+        room: Room,
+        large: &mut Vec<Vec<u8>>,
+    ) -> (Vec<u8>, usize) {
+        let (mut datagram, mut count) = (Datagram::new(header, order.len()), 0);
+        let mut next = usize::MAX;
+        while let Some((at, own)) = order.get(count) {
+            let is_full = datagram.out.size() >= room.bytes && count >= room.at_least;
+            if is_full && room.bytes < MAX_UNRELIABLE {
+                break;
+            }
+            let mut done = self.repeat(round.memos, header, &order[count..], room, &mut datagram);
+            if done == 0 {
+                match self.write(round, header, &order[count], &mut datagram, large) {
+                    Written::Aboard => done = 1,
+                    Written::Apart => count += 1,
+                    Written::NoRoom => break,
+                }
+            }
+            if done > 0 {
+                let [first, last] = [0, done - 1].map(|it| self.knowledge.objects[at + it].key);
+                match round.memos.runs.last_mut().filter(|run| *at == next && run.own.is_none()) {
+                    Some(run) if own.is_none() => run.last = last,
+                    _ => round.memos.runs.push(Run { first, last, own: own.clone() }),
+                }
+                (count, next) = (count + done, at + done);
+            }
+        }
+        self.flights.add(round.now, header.sequence, header.tick, &mut round.memos.runs);
+        (datagram.finish(), count)
+    }
+
+    /// Copies neighbours that another guest has been sent in the same way, which is most of what a
+    /// snapshot holds. It stops at the first that is not, and counts them.
+    fn repeat(
+        &mut self,
+        memos: &Memos,
+        header: &Header,
+        order: &[Due],
+        room: Room,
+        Datagram { out, objects }: &mut Datagram,
+    ) -> usize {
+        let (first, limit) = (order[0].0, room.bytes.min(MAX_UNRELIABLE - Memo::MOST_BYTES));
+        let mut count = 0;
+        for ((at, own), known) in order.iter().zip(&mut self.knowledge.objects[first..]) {
+            let is_next = *at == first + count && own.is_none() && out.size() < limit;
+            let is_copied = is_next
+                && known.key.is_entity()
+                && known.plain_ages(header.tick).is_some_and(|ages| {
+                    let memo = memos.columns[Memos::column(ages)].get(known.place as usize);
+                    memo.is_some_and(|memo| objects.repeat(out, known.key, ages, memo))
+                });
+            if !is_copied {
+                break;
+            }
+            known.sent(header.tick, None);
+            count += 1;
+        }
+        count
+    }
+
+    #[inline(never)]
+    fn write(
+        &mut self,
+        round: &mut Round,
+        header: &Header,
+        (at, own): &Due,
+        Datagram { out, objects }: &mut Datagram,
+        large: &mut Vec<Vec<u8>>,
+    ) -> Written {
+        let (known, own, tick) = (&mut self.knowledge.objects[*at], own.as_ref(), header.tick);
+        let (key, item) = (known.key, known.place().map(|place| &round.share.items[place]));
+        let (ages, is_common) = item.map(|item| known.ages(item, tick)).unwrap_or_default();
+        let place = known.place().filter(|_| is_common && own.is_none() && ages.age > 0);
+        let memo = place.map(|place| round.memos.entry(ages, place));
+        let delta = || known.delta(item?, tick, ages, own);
+        let is_copied = out.size() < MAX_UNRELIABLE - Memo::MOST_BYTES
+            && memo.as_ref().is_some_and(|memo| objects.repeat(out, key, ages, memo));
+        let mut written = Written::Aboard;
+        if !is_copied && !objects.write(out, MAX_UNRELIABLE, (key, ages), memo, delta()) {
+            let mut alone = Datagram::new(&Header { head: None, ..*header }, 1);
+            alone.objects.add(&mut alone.out, key, ages, delta());
+            if alone.out.size() < MAX_UNRELIABLE {
+                return Written::NoRoom;
+            }
+            large.push(alone.finish());
+            // It may be long on its way, so it is kept even if it is the common one.
+            let kept = own.or(item.map(|item| item.sample(Viewer::Other, false)));
+            self.large.insert(key, (tick, kept.cloned()));
+            (known.is_on_its_way, written) = (true, Written::Apart);
+        }
+        known.sent(tick, own);
+        known.pause = PAUSE;
+        written
+    }
+}
+
+enum Written {
+    Aboard,
+    /// It is too large for any datagram, and goes by the reliable lane.
+    Apart,
+    NoRoom,
+}
