@@ -17,7 +17,8 @@ pub(crate) type Query<'a> = sqlx::query::Query<'a, Any, AnyArguments<'a>>;
 /// For one statement. A connection that is silent for longer is given up.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
 const PATIENCE_TO_CONNECT: Duration = Duration::from_secs(5);
-const CONNECTIONS: u32 = 4;
+/// For all calls but the writer's.
+const CONNECTIONS: u32 = 3;
 
 #[derive(Clone)]
 pub(crate) struct Database {
@@ -40,6 +41,13 @@ impl Database {
             })
             .connect_lazy_with(options.clone());
         Ok(Self { pool, dialect })
+    }
+
+    /// With one connection of its own. No other call can hold it up, and SQLite keeps its cache,
+    /// which it drops whenever another connection has written.
+    pub fn apart(&self) -> Self {
+        let options = self.pool.options().clone().max_connections(1);
+        Self { pool: options.connect_lazy_with((*self.pool.connect_options()).clone()), ..*self }
     }
 
     /// A connection on which each statement stands alone.

@@ -18,8 +18,9 @@ pub(crate) struct Dialect {
 }
 
 const SQLITE: Dialect = Dialect {
-    prepare: "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; \
-              PRAGMA journal_size_limit = 4194304",
+    // The cache and the log each hold the 16 MB of pages that a few full batches touch.
+    prepare: "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = 4096; \
+              PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 33554432",
     begin: "BEGIN IMMEDIATE",
     lock_schema: "SELECT 1",
     bytes: "BLOB",

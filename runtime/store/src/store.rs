@@ -44,12 +44,16 @@ impl Store {
         let open = async move || {
             let database = Database::connect(&options, dialect).await?;
             schema::migrate(&database).await?;
-            let writer = Writer::new(database.clone(), health.clone()).await?;
+            let writer = Writer::new(database.apart(), health.clone()).await?;
             let (queue, jobs) = unbounded_channel();
             let places = Arc::new(Semaphore::new(MAX_QUEUED));
             let (runtime, health) = (Handle::current(), health.clone());
+            let others = database.clone();
             let store = Self { database, runtime, queue, places, health, quota: DEFAULT_QUOTA };
-            Result::Ok((store, writer.serve(jobs)))
+            Result::Ok((store, async move {
+                writer.serve(jobs).await;
+                others.close().await;
+            }))
         };
         let (opened, answer) = mpsc::channel();
         let life = move || async move {
