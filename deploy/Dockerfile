@@ -9,7 +9,7 @@ RUN cargo build --locked --release -p kumpu-server-command \
 FROM debian:bookworm-slim
 # The certificates are for a PostgreSQL that is reached over TLS.
 RUN apt-get update \
- && apt-get install -y --no-install-recommends ca-certificates curl \
+ && apt-get install -y --no-install-recommends ca-certificates curl libstdc++6 \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10001 kumpu \
  && install -d -o kumpu /data
