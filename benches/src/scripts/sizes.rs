@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use kumpu_sim::{Observer, PlayerId, Sim, Tick, TickInput, Value, Vec3, Who};
 
 use super::{SPAWN, script_times, started, times, version};
-use crate::support::{memory, percentile};
+use crate::support::{percentile, thread_time};
 use crate::table::{Cost, feature, figure};
 
 /// The declaration of `big`, how its item `i` is made, and what a tick does to it.
@@ -49,7 +49,7 @@ fn median(mut nanos: Vec<f64>) -> Duration {
 }
 
 pub fn sizes() -> Result<()> {
-    bots()?;
+    feature("Making VMs for bots", [8, 80], "bots", bots)?;
     for (name, declaration, fill, change) in TABLES {
         let rules = format!(
             "return {{ state = {{ big = require('kumpu').{declaration} }},
@@ -61,13 +61,12 @@ pub fn sizes() -> Result<()> {
             Ok(median(script_times(&mut sim, 100, |_| TickInput::default())?))
         })?;
     }
-    let mut slowest = 0.0;
+    let mut whole = Vec::new();
     feature("A tick of `control` and fields, less the physics", [200, 2_000], "players", |size| {
-        let mut times = players(size)?;
-        slowest = percentile(&mut times, 99);
-        Ok(median(times))
+        players(size, &mut whole).map(median)
     })?;
-    figure("`control` and fields of 2,000 players, p99", slowest / 1e3, "µs").show();
+    let [usual, slow] = [50, 99].map(|percent| percentile(&mut whole, percent) / 1e3);
+    figure("A tick of 2,000 players with its physics, p99", slow, "µs").beside("median", usual);
 
     let crowd = |size| {
         let rules = SPAWN.replace("BODY", "shape = 'sphere'");
@@ -90,15 +89,19 @@ pub fn sizes() -> Result<()> {
     feature("Reloading the rules, one script changed", [50, 500], "scripts", reload)
 }
 
-/// A quarter of the players change their input in each tick.
-fn players(count: usize) -> Result<Vec<f64>> {
+/// A quarter of the players change their input in each tick. `whole` gets the processor time of
+/// each tick, physics included.
+fn players(count: usize, whole: &mut Vec<f64>) -> Result<Vec<f64>> {
     let who = |seat| {
         let (id, name) = (PlayerId(seat), seat.to_string());
         Who { id, name, seat, is_host: false, is_bot: false, connected: true }
     };
     let seated = (1..=count as u32).map(who).collect();
     let mut sim = started(&version(PLAZA, 0, &[])?, &TickInput { seated, ..TickInput::default() })?;
+    let mut last = thread_time();
+    whole.clear();
     script_times(&mut sim, 600, |sim| {
+        whole.push((thread_time() - std::mem::replace(&mut last, thread_time())).as_nanos() as f64);
         let tick = sim.state().borrow().tick.0 as u32;
         let steer = || Value::Record(Arc::new(vec![Value::Vector(Vec3::Z * (tick as f32).sin())]));
         let inputs = (tick % 4 + 1..=count as u32).step_by(4).map(|id| (PlayerId(id), steer()));
@@ -135,17 +138,13 @@ fn reload(count: usize) -> Result<Duration> {
     Ok(median(all))
 }
 
-/// Those that are made first stay, so that the rest cannot reuse their memory.
-fn bots() -> Result<()> {
+/// The memory is that of their Lua heaps.
+fn bots(count: usize) -> Result<Cost> {
     let bot = [("scripts/bot.lua".into(), "return { input = function() end }".into())];
-    let (version, mut kept) = (version(PLAZA, 0, &bot)?, Vec::new());
-    let sim = Sim::new(&version, &Default::default())?;
-    feature("Making VMs for bots", [8, 80], "bots", |count| {
-        let before = memory(std::process::id(), "VmRSS")?;
-        let bot =
-            |_| Observer::new(&version, sim.schema(), "scripts/bot.lua", &Default::default(), None);
-        let time = median(times(1, || kept.extend((0..count).map(bot))));
-        ensure!(kept.iter().all(Result::is_ok), "a bot did not load");
-        Ok(Cost { time, memory: Some(memory(std::process::id(), "VmRSS")?.saturating_sub(before)) })
-    })
+    let (version, options, mut bots) = (version(PLAZA, 0, &bot)?, Default::default(), Vec::new());
+    let sim = Sim::new(&version, &options)?;
+    let bot = |_| Observer::new(&version, sim.schema(), "scripts/bot.lua", &options, None);
+    let time = median(times(1, || bots.extend((0..count).map(bot))));
+    let heaps = bots.into_iter().map(|bot| Ok(bot?.vm().lua().used_memory() as u64));
+    Ok(Cost { time, memory: Some(heaps.sum::<Result<_>>()?) })
 }
