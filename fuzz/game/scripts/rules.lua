@@ -39,7 +39,10 @@ function rules.control(game, player, dt)
   player.ball:push(player.input.poke)
   player.walker:move(player.input.steer * dt)
   if player.input.poke ~= vector.zero then
-    game:emit("poked", game:spawn({ shape = "box", owner = player, behaviour = "scripts/spark.lua" }))
+    game:emit(
+      "poked",
+      game:spawn({ shape = "box", owner = player, behaviour = "scripts/spark.lua" })
+    )
   end
 end
 

@@ -1,7 +1,14 @@
 //! A downloaded game cannot exhaust the window, nor take what the shell needs to be drawn.
 
+use fyrox::core::visitor::Visitor;
+use fyrox::graph::{SceneGraph, SceneGraphNode};
 use fyrox::gui::draw::CommandTexture;
 use fyrox::gui::font::BUILT_IN_ITALIC;
+use fyrox::scene::particle_system::emitter::{
+    base::BaseEmitterBuilder, sphere::SphereEmitterBuilder,
+};
+use fyrox::scene::particle_system::{ParticleSystem, ParticleSystemBuilder};
+use fyrox::scene::{Scene, base::BaseBuilder, node::Node, probe::ReflectionProbeBuilder};
 use kumpu_frame::*;
 
 use crate::files::{WIDE_SVG, game};
@@ -128,4 +135,42 @@ fn a_font_whose_letters_hold_each_other_without_end_is_refused() {
     let letters = Text { font: Some("assets/endless.ttf".into()), ..string("!ABC") };
     let (_, told) = settle(&mut screen, &widget(1, Kind::Text(letters), []), &text(2, "Leave"));
     assert_told(&told, true, "too complex");
+}
+
+fn scene_of(node: Node) -> String {
+    let (mut scene, mut visitor) = (Scene::new(), Visitor::new());
+    scene.graph.add_node(node);
+    scene.save("Scene", &mut visitor).unwrap();
+    visitor.save_ascii_to_string()
+}
+
+fn copies_of(scene: &str, count: u64) -> Viewer {
+    let copies = (0..count).map(|key| instance(key, Model::File("scenes/a.rgs".into())));
+    Viewer::new(game(&[("scenes/a.rgs", scene.as_bytes())]), copies)
+}
+
+#[test]
+fn copies_of_one_heavy_node_stop_at_a_limit() {
+    let probe = scene_of(ReflectionProbeBuilder::new(BaseBuilder::new()).build_node());
+    for count in [31, 32, 310] {
+        let mut viewer = copies_of(&probe, count);
+        assert_told(&viewer.problems(), count > 31, "KiB in copies");
+        assert!(viewer.scenery.node(30).is_some() && viewer.scenery.node(31).is_none());
+    }
+}
+
+#[test]
+fn a_scenes_particles_fly_and_those_that_make_fyrox_panic_cost_only_the_world() {
+    let [mut sound, mut broken] = [1.0, f32::INFINITY].map(|radius| {
+        let emitter = SphereEmitterBuilder::new(BaseEmitterBuilder::new().with_spawn_rate(100));
+        let emitters = vec![emitter.with_radius(radius).build()];
+        let system = ParticleSystemBuilder::new(BaseBuilder::new()).with_emitters(emitters);
+        let mut viewer = copies_of(&scene_of(system.build_node()), 1);
+        (0..3).for_each(|_| viewer.advance(0.1));
+        viewer
+    });
+    assert_told(&broken.problems(), true, "cannot be drawn");
+    assert_told(&sound.problems(), false, "");
+    let system = sound.nodes(0).find_map(|node| node.component_ref::<ParticleSystem>());
+    assert!(system.unwrap().particles().len() > 20);
 }
