@@ -32,7 +32,7 @@ pub fn tools() -> Result<()> {
     feature("`kumpu check`", [50, 500], "scripts", |scripts| {
         to_its_end(&Device::with_scripts(scripts)?, "check")
     })?;
-    feature("`kumpu test`, 5 s of play each", [10, 100], "cases", |cases| {
+    feature("`kumpu test`, 5 s of play each", [3, 30], "cases", |cases| {
         let device = Device::with_hill()?;
         let case = "function(match) match:join() match:start() match:run(5) end";
         let all =

@@ -118,6 +118,8 @@ impl Suite {
             Err(problem) => return vec![Output::Error(problem)],
         };
         let result = vm.try_call::<()>(case, api::Match::new(&rehearsal, baker));
+        // Luau does not know how much a case's match holds, and would keep it for long.
+        let _ = vm.lua().gc_collect();
         let mut output = vm.take_output();
         // A script's error counts even if the case has caught it.
         output.append(&mut rehearsal.borrow_mut().output);
