@@ -64,7 +64,7 @@ rules.rpc.mark = {
   ---@param game Game
   ---@param player Player
   ---@param name string
-  ---@param at vector
+  ---@param at Vector
   ---@param numbers number[]
   run = function(game, player, name, at, numbers)
     player.score = player.score + #numbers
