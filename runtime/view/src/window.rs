@@ -83,7 +83,7 @@ pub fn run_in(
     pads::listen(event_loop.create_proxy());
     let proxy = Mutex::new(event_loop.create_proxy());
     // A window that has closed needs no waking.
-    source.wake_with(Box::new(move || _ = proxy.lock().map(|it| it.send_event(Signal::Wake))));
+    source.wake_with(Box::new(move || _ = proxy.lock().map(|it| it.send_event(Signal::Wake).ok())));
     let mut window = Window::new(&mut source, options)?;
     event_loop.run_app(&mut window).map_err(|error| Error::Lost(error.to_string()))?;
     window.outcome

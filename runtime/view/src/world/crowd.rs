@@ -69,15 +69,30 @@ impl Crowd {
 
     /// Shows what was added since the last call, and nothing else.
     pub fn finish(&mut self, graph: &mut Graph, tints: &mut Tints, cover: &mut Cover) {
-        let mut batches = Vec::new();
+        // Different models may have pieces in common, as the copies of a prefab in a level do.
+        let (mut batches, mut index) = (Vec::new(), FxHashMap::default());
         for (pieces, color, places) in std::mem::take(&mut self.kinds) {
             for piece in pieces.iter() {
-                let material = tints.apply(&piece.material, color);
-                let piece =
-                    Piece { material, path: tint::path(piece.path, color), ..piece.clone() };
-                let herd = self.herd(&piece, places.len());
-                batches.extend(Batch::new(piece, herd, &places, cover));
+                let is_forward = piece.path == RenderPath::Forward;
+                let looks = (
+                    piece.mesh.key(),
+                    piece.material.key(),
+                    color,
+                    is_forward,
+                    piece.casts_shadows,
+                );
+                let at = *index.entry(looks).or_insert_with(|| {
+                    let material = tints.apply(&piece.material, color);
+                    let path = tint::path(piece.path, color);
+                    batches.push(Batch::new(Piece { material, path, ..piece.clone() }));
+                    batches.len() - 1
+                });
+                batches[at].add(piece.transform, &places, cover);
             }
+        }
+        batches.retain(|batch| batch.count() > 0);
+        for batch in &mut batches {
+            batch.herd = self.herd(&batch.piece, batch.count());
         }
         self.index.clear();
         self.herds.sweep();

@@ -18,33 +18,38 @@ use crate::convert;
 use crate::world::cover::Cover;
 use crate::world::pieces::Piece;
 
-/// One piece, wherever it is in this frame.
+/// One mesh in one material, wherever it is in this frame.
 #[derive(Clone, Debug)]
 pub struct Batch {
-    piece: Piece,
-    herd: Option<Herd>,
+    pub piece: Piece,
+    pub herd: Option<Herd>,
     places: Vec<Affine3A>,
-    /// The centre and the half size of a box around each that is shown, along the axes of the world.
+    /// The centre and the half size of a box around each, along the axes of the world.
     boxes: Vec<[Vec3A; 2]>,
 }
 
 impl Batch {
-    /// Nothing if `cover` has room for none of them.
-    pub fn new(
-        piece: Piece,
-        herd: Option<Herd>,
-        models: &[Affine3A],
-        cover: &mut Cover,
-    ) -> Option<Self> {
-        let places: Vec<_> = models.iter().map(|model| *model * piece.transform).collect();
-        let around = |place: &Affine3A| {
-            [place.transform_point3a(piece.center), place.matrix3.abs() * piece.half_size]
-        };
-        let mut boxes: Vec<_> = places.iter().map(around).collect();
-        let fit =
-            boxes.iter().take_while(|[center, half]| cover.admits(*center, half.length_squared()));
-        boxes.truncate(fit.count());
-        (!boxes.is_empty()).then_some(Self { piece, herd, places, boxes })
+    pub fn new(piece: Piece) -> Self {
+        Self { piece, herd: None, places: Vec::new(), boxes: Vec::new() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.places.len()
+    }
+
+    /// Adds it at `transform` within each of `models`, for as long as `cover` has room.
+    pub fn add(&mut self, transform: Affine3A, models: &[Affine3A], cover: &mut Cover) {
+        self.places.reserve(models.len());
+        self.boxes.reserve(models.len());
+        for place in models.iter().map(|model| *model * transform) {
+            let center = place.transform_point3a(self.piece.center);
+            let half = place.matrix3.abs() * self.piece.half_size;
+            if !cover.admits(center, half.length_squared()) {
+                return;
+            }
+            self.places.push(place);
+            self.boxes.push([center, half]);
+        }
     }
 }
 
