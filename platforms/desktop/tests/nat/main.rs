@@ -55,7 +55,7 @@ fn a_guest_punches_through_and_then_needs_no_relay_and_the_code_outlasts_a_resta
     assert_playing(&hosts, &mut guest, 2);
 
     let _relay = internet.start_relay();
-    let _late = lates.run_online(&format!("join {code}"));
+    let _late = lates.run_online(&format!("join {code} --download"));
     host.next_where("state", players_are(3));
 }
 
