@@ -10,6 +10,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use kumpu_cli::Options;
 
+/// A large room's tick is faster with it than with the system's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Hosts Kumpu games for players who are not in one room.
 #[derive(Parser)]
 #[command(name = "kumpu-server", version)]

@@ -9,6 +9,7 @@ mod reception;
 mod rooms;
 
 use std::collections::VecDeque;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::thread;
@@ -30,6 +31,7 @@ use crate::room::Roster;
 use crate::shared::{Pulse, Shared};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(1);
+const MAX_STRANGERS: usize = 8_192;
 
 pub(crate) enum Letter {
     Roster(RoomCode, Roster),
@@ -65,6 +67,9 @@ pub(crate) struct Front {
     outlet: Outlet,
     floor: Floor,
     others: Others,
+    /// Datagrams for no room. A handshake costs far more than a datagram that is only passed
+    /// on, so these wait, and get a millisecond between two readings of the socket.
+    strangers: VecDeque<(SocketAddr, Vec<u8>)>,
     /// The oldest first.
     staying: VecDeque<Staying>,
     advertised: String,
@@ -83,6 +88,7 @@ impl Front {
             outlet: Outlet::new(door.sender(), config.link),
             floor: Floor::default(),
             others: Others::default(),
+            strangers: VecDeque::new(),
             staying: VecDeque::new(),
             advertised: config.advertise.clone().unwrap_or_else(|| door.address.to_string()),
             phase: Phase::Open,
@@ -103,7 +109,7 @@ impl Front {
             let was_busy = self.turn(now, &mut door, has_heard);
             let deadline = match self.phase {
                 Phase::Open => None,
-                _ if self.floor.places.is_empty() && self.outlet.next_due().is_none() => return,
+                _ if self.is_empty() => return,
                 Phase::Stopping { until } if now >= until => return,
                 Phase::Draining { until } if now >= until => {
                     self.stop(now);
@@ -115,10 +121,16 @@ impl Front {
                 thread::sleep((now + NAP).saturating_sub(self.shared.now()));
             }
             let links = [door.inlet.next_due(), self.outlet.next_due()];
-            let wakes = [deadline, self.endpoint.next_wake()].into_iter().chain(links);
+            let strangers = (!self.strangers.is_empty()).then_some(now);
+            let wakes = [deadline, strangers, self.endpoint.next_wake()].into_iter().chain(links);
             let wake = wakes.flatten().fold(self.next_sweep, Duration::min);
             waiter.wait(Some(wake.saturating_sub(self.shared.now())));
         }
+    }
+
+    fn is_empty(&self) -> bool {
+        let has_answered_all = self.staying.iter().all(|it| it.doubt.is_none());
+        self.floor.places.is_empty() && has_answered_all && self.outlet.next_due().is_none()
     }
 
     /// Says whether any datagram had come.
@@ -128,18 +140,21 @@ impl Front {
         door: &mut Door,
         has_heard: impl Fn(&Socket) -> bool,
     ) -> bool {
-        let mut dropped = 0;
         let received = door.receive(now, has_heard, |from, datagram| {
-            let route = route_of(datagram);
-            match route.and_then(|route| self.floor.deliver(route, now, from, datagram)) {
-                Some(had_space) => dropped += u64::from(!had_space),
-                None => {
-                    self.endpoint.handle(now, from, datagram);
-                    // At once, since the next datagram may be a message for the newcomer's room.
-                    self.receive_newcomers(now);
-                }
+            if !self.deliver(now, from, datagram) && self.strangers.len() < MAX_STRANGERS {
+                self.strangers.push_back((from, datagram.to_vec()));
             }
         });
+        while let Some((from, datagram)) = self.strangers.pop_front() {
+            // The handshake just before it may have given it a room.
+            if !self.deliver(now, from, &datagram) {
+                self.endpoint.handle(now, from, &datagram);
+                self.receive_newcomers(now);
+            }
+            if self.shared.now() >= now + NAP {
+                break;
+            }
+        }
         self.endpoint.flush(now);
         self.receive_newcomers(now);
         let next = || self.endpoint.poll_transmit().or_else(|| door.announcer.poll_transmit());
@@ -147,8 +162,17 @@ impl Front {
         let totals = &mut self.shared.ledger.lock().totals;
         totals.summary.bytes_sent += sent;
         totals.summary.bytes_received += received;
-        totals.dropped += dropped;
         received > 0
+    }
+
+    /// Says whether the datagram was for a room.
+    fn deliver(&mut self, now: Duration, from: SocketAddr, datagram: &[u8]) -> bool {
+        let had_space =
+            route_of(datagram).and_then(|it| self.floor.deliver(it, now, from, datagram));
+        if had_space == Some(false) {
+            self.shared.ledger.lock().totals.dropped += 1;
+        }
+        had_space.is_some()
     }
 
     fn read(&mut self, now: Duration, letter: Letter) {

@@ -31,8 +31,8 @@ fn a_player_is_listed_muted_kicked_and_banned_until_the_ban_is_lifted() {
     admin.is_refused("PUT /api/bans/Eero", "{}", 400, "64 hexadecimal");
     admin.is_refused(&format!("PUT {ban}"), r#"{"reson":""}"#, 400, "reson");
     assert_eq!(admin.send(&format!("PUT {ban}"), r#"{"reason":"rude"}"#)[0]["reason"], "rude");
-    eero.is_told(Ending::Banned);
-    device.join(served.address, "").is_told(Ending::Banned);
+    eero.hears(Ending::Banned);
+    device.join(served.address, "").hears(Ending::Banned);
     assert_eq!(admin.send(&format!("DELETE {ban}"), ()), json!([]));
     device.join(served.address, "").is(|_| true);
     aino.plays_on();

@@ -71,7 +71,7 @@ fn fill(store: &Store) -> Vec<Seat> {
     };
     let seats = (1..=8).map(seat).collect();
     listed(store, |servers| servers.iter().map(|it| it.players).eq([4, 4]));
-    join("One too many", machine(0), "").is_told(Ending::Full);
+    join("One too many", machine(0), "").hears(Ending::Full);
     seats
 }
 

@@ -79,7 +79,7 @@ fn operate() {
     browser.fill("//input[@name='reason']", MARKUP);
     check("ban");
     browser.press(DIALOG, "Ban");
-    rascal.is_told(Ending::Banned);
+    rascal.hears(Ending::Banned);
     browser.press("", "Moderation");
     browser.press("", "Edit words");
     browser.fill("//textarea", "turnip\n<hr>\n");

@@ -21,9 +21,9 @@ fn matches_go_on_and_only_their_own_players_get_in() {
     let (waiting, _) = server.seat("Cai", NEW);
 
     server.signal("TERM");
-    waiting.is_told(Ending::Closing);
+    waiting.hears(Ending::Closing);
     for room in ["", NEW, &playing] {
-        join("Dan", server.address, room).is_told(Ending::Closing);
+        join("Dan", server.address, room).hears(Ending::Closing);
     }
     assert!(server.list().is_empty());
     let twin = device.twin();
@@ -42,7 +42,7 @@ fn matches_end_when_their_time_is_up() {
     let (aino, _) = server.seat("Aino", "");
     aino.plays_on();
     server.stop();
-    aino.is_told(Ending::Closing);
+    aino.hears(Ending::Closing);
 }
 
 #[test]
@@ -56,5 +56,5 @@ fn a_second_signal_ends_the_matches_at_once() {
     // One that comes sooner is taken for an echo of the first.
     sleep(Duration::from_millis(1100));
     server.stop();
-    aino.is_told(Ending::Closing);
+    aino.hears(Ending::Closing);
 }

@@ -23,7 +23,7 @@ fn pair(pack: &Pack, url: &str, options: &str) -> (Server, Server) {
     eventually(|| (store.wait(store.directory("Counter")).unwrap().len() == 2).then_some(()));
     for server in &servers {
         // A code that it does not know makes it read the directory before it answers.
-        join("Probe", server.address, &RoomCode::new(1).to_string()).is_told(Ending::NoSuchRoom);
+        join("Probe", server.address, &RoomCode::new(1).to_string()).hears(Ending::NoSuchRoom);
     }
     servers.into()
 }
@@ -114,7 +114,7 @@ fn deploys_roll_backs_and_bans_reach_every_server() {
     for record in saved.records {
         store.wait(store.ban(&record.player, "", "")).unwrap();
     }
-    players.into_iter().for_each(|player| player.is_told(Ending::Banned));
+    players.into_iter().for_each(|player| player.hears(Ending::Banned));
 }
 
 #[test]

@@ -43,8 +43,8 @@ fn a_room_is_listed_and_entered_by_its_code() {
     let listed = |code: &String, players| (code.clone(), "Counter".to_owned(), players, 2);
     assert_eq!(list.collect::<Vec<_>>(), [listed(&first, 1), listed(&second, 2)]);
 
-    join("Dan", server.address, &second).is_told(Ending::Full);
-    join("Eve", server.address, &RoomCode::new(7).to_string()).is_told(Ending::NoSuchRoom);
+    join("Dan", server.address, &second).hears(Ending::Full);
+    join("Eve", server.address, &RoomCode::new(7).to_string()).hears(Ending::NoSuchRoom);
 }
 
 #[test]

@@ -127,6 +127,11 @@ impl Place {
         !self.is_closing && !self.roster.is_outdated && self.stalls < SLUGGISH
     }
 
+    /// As a list shows it: its players, the most that it takes, and whether it has started.
+    pub fn occupancy(&self) -> (u32, u32, bool) {
+        (self.taken.min(self.roster.max_players), self.roster.max_players, self.roster.started)
+    }
+
     pub fn has_connections(&self) -> bool {
         !self.connections.is_empty()
     }

@@ -1,18 +1,19 @@
 //! Where a newcomer goes: to a seat that they hold, a room with space, a new room, another server,
 //! or away.
 
+use std::cmp::Reverse;
+use std::fmt::Display;
 use std::net::IpAddr;
 
 use kumpu_net::PublicKey;
 use kumpu_net::code::RoomCode;
 use kumpu_store::{RoomEntry, ServerEntry};
 use kumpu_sync::Ending;
-use kumpu_sync::rooms::{LIST, NEW, RoomInfo};
+use kumpu_sync::rooms::{LIST, MAX_ROOMS, NEW, RoomInfo};
 
 use super::floor::Place;
 use super::others::{appeal, fingerprints, load};
 use super::{Front, Phase};
-use crate::room::Roster;
 
 /// Goes before what a guest asks of the server that another has sent it to, which then keeps it if
 /// it can. Each server's picture of the rest is a little old, so two might else pass it to and fro.
@@ -29,8 +30,6 @@ pub(super) enum Verdict {
     Enter(RoomCode),
     NewRoom,
     List,
-    /// No room with that code is known, but another server may just have opened it.
-    Unknown,
     Away(Ending),
 }
 
@@ -56,12 +55,10 @@ impl Front {
         match self.floor.places.get(code) {
             Some(place) if place.is_closing => Verdict::Away(Ending::NoSuchRoom),
             Some(place) => self.enter(newcomer, place),
-            None if was_sent || !self.shared.config.shares_store => {
-                Verdict::Away(Ending::NoSuchRoom)
-            }
             None => {
                 let code = code.to_string();
-                self.others.with_room(&code).map_or(Verdict::Unknown, |there| send(there, &code))
+                let there = self.others.with_room(&code).filter(|_| !was_sent);
+                there.map_or(Verdict::Away(Ending::NoSuchRoom), |there| send(there, &code))
             }
         }
     }
@@ -137,27 +134,27 @@ impl Front {
     /// The rooms of every server, those with space first.
     pub(super) fn list(&self) -> Vec<RoomInfo> {
         let own = self.floor.open().filter(|_| self.phase == Phase::Open);
-        let own = own.map(|place| room_entry(place, String::new()));
-        let mut rooms: Vec<_> = own.chain(self.others.listed().cloned()).collect();
-        rooms.sort_by_key(|room| {
-            (
-                room.players >= room.max_players,
-                std::cmp::Reverse(appeal(room.started, room.players)),
-            )
+        let own = own.map(|place| (place.occupancy(), &place.room.code as &dyn Display));
+        let others = self.others.listed();
+        let others = others.map(|it| ((it.players, it.max_players, it.started), &it.code as _));
+        let mut rooms: Vec<_> = own.chain(others).collect();
+        rooms.sort_by_key(|&((players, max_players, started), _)| {
+            (players >= max_players, Reverse(appeal(started, players)))
         });
-        let info = |RoomEntry { code, players, max_players, started, .. }| RoomInfo {
-            code,
-            game: self.shared.game.clone(),
-            players,
-            max_players,
-            started,
+        let info = |((players, max_players, started), code): (_, &dyn Display)| {
+            let (code, game) = (code.to_string(), self.shared.game.clone());
+            RoomInfo { code, game, players, max_players, started }
         };
-        rooms.into_iter().map(info).collect()
+        rooms.into_iter().take(MAX_ROOMS).map(info).collect()
     }
 
     /// This server as the directory should list it.
     pub(super) fn posting(&self) -> ServerEntry {
-        let entry = |place: &Place| room_entry(place, fingerprints(&place.roster.keys));
+        let entry = |place: &Place| {
+            let (code, seats) = (place.room.code.to_string(), fingerprints(&place.roster.keys));
+            let (players, max_players, started) = place.occupancy();
+            RoomEntry { code, players, max_players, started, seats }
+        };
         ServerEntry { rooms: self.floor.open().map(entry).collect(), ..self.entry() }
     }
 
@@ -174,12 +171,6 @@ impl Front {
             rooms: Vec::new(),
         }
     }
-}
-
-fn room_entry(place: &Place, seats: String) -> RoomEntry {
-    let Roster { max_players, started, .. } = place.roster;
-    let (code, players) = (place.room.code.to_string(), place.taken.min(max_players));
-    RoomEntry { code, players, max_players, started, seats }
 }
 
 fn send(address: &str, wish: &str) -> Verdict {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kumpu_net::code::RoomCode;
-use kumpu_net::{Channel, ConnectionId, Event, subscriber};
+use kumpu_net::{Bytes, Channel, ConnectionId, Event, subscriber};
 use kumpu_store::ServerEntry;
 use kumpu_sync::{Ending, rooms};
 
@@ -20,8 +20,8 @@ const MAX_STAYING: usize = 2_048;
 pub(super) struct Staying {
     id: ConnectionId,
     since: Duration,
-    /// Who it is, if it waits for the directory.
-    newcomer: Option<Newcomer>,
+    /// If it waits for the directory: who it is, and what it is told unless that knows better.
+    pub doubt: Option<(Newcomer, Ending)>,
 }
 
 impl Front {
@@ -31,9 +31,12 @@ impl Front {
             let Some(address) = self.endpoint.address(id) else { continue };
             let newcomer = Newcomer { key, from: subscriber(address.ip()), wish };
             match self.place(&newcomer) {
-                Verdict::Unknown => {
+                // Another server may just have opened that room, or have found space.
+                Verdict::Away(ending @ (Ending::NoSuchRoom | Ending::Full | Ending::Closing))
+                    if self.shared.config.shares_store =>
+                {
                     self.shared.directory_due.notify_one();
-                    self.let_stay(Staying { id, since: now, newcomer: Some(newcomer) });
+                    self.let_stay(Staying { id, since: now, doubt: Some((newcomer, ending)) });
                 }
                 verdict => self.follow(now, id, &newcomer, verdict),
             }
@@ -49,9 +52,9 @@ impl Front {
             },
             Verdict::List => {
                 self.endpoint.send(id, Channel::Messages, rooms::encode(&self.list()));
-                self.let_stay(Staying { id, since: now, newcomer: None });
+                self.let_stay(Staying { id, since: now, doubt: None });
             }
-            Verdict::Unknown => self.turn_away(now, id, &Ending::NoSuchRoom),
+
             Verdict::Away(ending) => self.turn_away(now, id, &ending),
         }
     }
@@ -79,11 +82,14 @@ impl Front {
         let mut extra = self.staying.len().saturating_sub(MAX_STAYING);
         while let Some(it) = self.staying.pop_front_if(|it| extra > 0 || now >= it.since + STAY) {
             extra = extra.saturating_sub(1);
-            self.endpoint.close(now, it.id, Ending::NoSuchRoom.to_reason());
+            match it.doubt {
+                Some((_, ending)) => self.turn_away(now, it.id, &ending),
+                None => self.endpoint.close(now, it.id, Bytes::new()),
+            }
         }
     }
 
-    /// Takes a listing that was asked for at `as_of`, which settles the codes that came before.
+    /// Takes a listing that was asked for at `as_of`, which settles the doubts that came before.
     pub(super) fn take_listing(
         &mut self,
         now: Duration,
@@ -91,14 +97,15 @@ impl Front {
         as_of: Duration,
     ) {
         self.others = Others::new(others, now);
-        let is_settled = |it: &Staying| it.since <= as_of && it.newcomer.is_some();
+        let is_settled = |it: &Staying| it.since <= as_of && it.doubt.is_some();
         let (settled, rest) = std::mem::take(&mut self.staying).into_iter().partition(is_settled);
         self.staying = rest;
-        for Staying { id, newcomer, .. } in settled {
-            if let Some(newcomer) = newcomer {
-                let verdict = self.place(&newcomer);
-                self.follow(now, id, &newcomer, verdict);
-            }
+        for Staying { id, doubt, .. } in settled {
+            let Some((newcomer, first)) = doubt else { continue };
+            // No room here can have it now, since what it said while it waited was not kept.
+            let ending =
+                if let Verdict::Away(ending) = self.place(&newcomer) { ending } else { first };
+            self.turn_away(now, id, &ending);
         }
     }
 }

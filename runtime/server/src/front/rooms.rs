@@ -15,7 +15,7 @@ use crate::room::{Room, Roster};
 /// only a fault in Kumpu or in a module can bring that about.
 const STUCK: u32 = 15;
 /// How long a server that is stopping waits for its rooms' goodbyes and last writes.
-const LAST_CALL: Duration = Duration::from_secs(6);
+const LAST_CALL: Duration = Duration::from_secs(7);
 
 impl Front {
     /// For the player at `opener`, or else a standing room.

@@ -18,8 +18,8 @@ use crate::shared::Shared;
 
 /// How often the room's view is renewed.
 const SHOW_EVERY: Duration = Duration::from_millis(500);
-/// The longest that goodbyes and the last writes may hold up the end of a room.
-const PARTING: Duration = Duration::from_secs(5);
+/// The longest that a room takes to end: a host waits 5 s for its last writes, and then says goodbye.
+const PARTING: Duration = Duration::from_secs(6);
 
 struct Life<'a> {
     shared: &'a Shared,
@@ -47,7 +47,7 @@ pub(super) fn run(
     let outcome = guarded(|| life.run());
     if outcome.is_err() {
         // What is left of the host may still manage a goodbye. If not, its guests time out.
-        let _ = guarded(|| life.part(Ending::RoomFailed));
+        let _ = guarded(|| life.abort());
     }
     outcome.and(guarded(|| drop(life)))
 }
@@ -128,14 +128,16 @@ impl<'a> Life<'a> {
             Order::Obey => self.obey(),
             Order::Kick(player) => self.host.remove(self.now, player),
             Order::Mute(player, muted) => self.host.set_muted(player, muted),
-            Order::Close(ending) => self.part(ending),
+            Order::Close(ending) => {
+                self.parting_until = Some(self.now + PARTING);
+                self.host.close(self.now, ending);
+            }
         }
         self.next_show = self.now;
     }
 
-    fn part(&mut self, ending: Ending) {
-        self.parting_until.get_or_insert(self.now + PARTING);
-        self.host.close(self.now, ending);
+    fn abort(&mut self) {
+        self.host.abort(self.now, Ending::RoomFailed);
         self.outlet.send(self.now, || self.host.poll_transmit());
     }
 

@@ -11,6 +11,9 @@ use tempfile::TempDir;
 use crate::game::Pack;
 use crate::player::{Player, join, next_where};
 
+/// Reporting a player of this name panics, and that happens on their room's thread.
+pub const CURSED: &str = "Cursed";
+
 pub struct Served {
     pub server: Server,
     pub address: SocketAddr,
@@ -25,7 +28,11 @@ impl Served {
         (config.bind, config.port) = (Ipv4Addr::LOCALHOST.into(), Some(0));
         adjust(&mut config);
         let (report, reports) = channel();
-        let report = move |it| drop(report.send(serde_json::to_value(it).unwrap()));
+        let report = move |it| {
+            let it = serde_json::to_value(it).unwrap();
+            assert!(it["name"] != CURSED, "a fault for the test");
+            report.send(it).ok();
+        };
         let running = Server::start(config, report).unwrap();
         Self { server: running.server(), address: running.address(), reports, _running: running }
     }

@@ -24,19 +24,19 @@ fn a_kicked_player_may_come_back_and_a_banned_one_may_not_even_after_a_restart()
     assert!(matches!(served.server.kick(&room, id + 9), Err(Error::NoSuchPlayer)));
     assert!(matches!(served.server.kick("sun", id), Err(Error::NoSuchRoom)));
     served.server.kick(&room, id).unwrap();
-    bo.is_told(Ending::Removed);
+    bo.hears(Ending::Removed);
 
     let bo = device.join(served.address, "");
     bo.plays_on();
     served.wait(served.server.store().ban(&key.unwrap(), "Bo", "")).unwrap();
     served.wait(served.server.refresh()).unwrap();
-    bo.is_told(Ending::Banned);
-    device.join(served.address, &room).is_told(Ending::Banned);
+    bo.hears(Ending::Banned);
+    device.join(served.address, &room).hears(Ending::Banned);
     aino.plays_on();
 
     drop((aino, served));
     let served = Served::new(&pack, &data, |_| ());
-    device.join(served.address, "").is_told(Ending::Banned);
+    device.join(served.address, "").hears(Ending::Banned);
     assert_eq!(served.server.totals().refused, 1);
 }
 

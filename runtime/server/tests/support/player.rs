@@ -112,7 +112,7 @@ impl Player {
     }
 
     #[track_caller]
-    pub fn is_told(self, ending: Ending) {
+    pub fn hears(self, ending: Ending) {
         assert_eq!(self.ending(), ending.to_string());
     }
 }

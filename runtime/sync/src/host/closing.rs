@@ -37,6 +37,11 @@ impl Host {
         }
     }
 
+    /// Tells every guest at once and runs no more rules, for a host that is not to be driven again.
+    pub fn abort(&mut self, now: Duration, ending: Ending) {
+        self.part_with_all(now, ending.to_reason(), ending);
+    }
+
     fn unseat_all(&mut self) {
         let all: Vec<_> = self.seats.iter().map(|chair| chair.seat.player).collect();
         all.into_iter().for_each(|player| self.unseat(player));
@@ -65,8 +70,9 @@ impl Host {
     }
 
     pub(super) fn part_with_all(&mut self, now: Duration, reason: Bytes, ending: Ending) {
-        self.closing = Some(Closing { ending, since: now, heir: None, untold: Vec::new() });
-        for id in self.forget_all(now) {
+        let closing = Closing { ending, since: now, heir: None, untold: Vec::new() };
+        let untold = self.closing.replace(closing).into_iter().flat_map(|before| before.untold);
+        for id in untold.chain(self.forget_all(now)) {
             self.endpoint.close(now, id, reason.clone());
         }
         self.endpoint.flush(now);
