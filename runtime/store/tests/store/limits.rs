@@ -16,7 +16,8 @@ fn what_is_too_large_is_refused_and_the_old_value_stays(place: &Place) {
     let room = Room::new(&place.open(), "hill");
     let nested = |depth| (0..depth).fold(json!(1), |inner, _| json!([inner]));
     let top = |count| Op::Top { key: "k".into(), count: count as u32, lowest_first: false };
-    let limits: [(usize, &dyn Fn(usize) -> Op<Owner>); 4] = [
+    type OfSize<'a> = &'a dyn Fn(usize) -> Op<Owner>;
+    let limits: [(usize, OfSize); 4] = [
         (MAX_KEY_BYTES, &|length| set(None, &"k".repeat(length), 1)),
         (MAX_TOP as usize, &top),
         (MAX_VALUE_BYTES, &|length| set(None, "k", "v".repeat(length - 2))),
