@@ -83,11 +83,9 @@ impl Match {
     }
 
     pub fn seeded(files: &[(&str, &str)], seed: u64) -> Self {
-        let files = [(MANIFEST, "name = \"Test\"\n")].iter().chain(files);
-        let files =
-            files.map(|(path, text)| (path.to_string(), text.as_bytes().to_vec())).collect();
+        let files = sources(files);
         Self {
-            table: Table::new(version(&files), Options::default(), person("Host"), seed).unwrap(),
+            table: Table::new(assemble(&files), Options::default(), person("Host"), seed).unwrap(),
             files,
         }
     }
@@ -119,12 +117,12 @@ impl Match {
     }
 
     pub fn version(&self) -> Arc<Version> {
-        version(&self.files)
+        assemble(&self.files)
     }
 
     pub fn write(&mut self, path: &str, bytes: impl Into<Vec<u8>>) -> Result<(), Problem> {
         self.files.insert(path.into(), bytes.into());
-        self.table.host.reload(self.table.now, version(&self.files))
+        self.table.host.reload(self.table.now, assemble(&self.files))
     }
 
     pub fn edit(&mut self, path: &str, from: &str, to: &str) -> Result<(), Problem> {
@@ -168,7 +166,17 @@ impl Match {
     }
 }
 
-fn version(files: &BTreeMap<String, Vec<u8>>) -> Arc<Version> {
+/// These files, and a manifest unless they have one.
+fn sources(files: &[(&str, &str)]) -> BTreeMap<String, Vec<u8>> {
+    let files = [(MANIFEST, "name = \"Test\"\n")].iter().chain(files);
+    files.map(|(path, text)| (path.to_string(), text.as_bytes().to_vec())).collect()
+}
+
+pub fn version(files: &[(&str, &str)]) -> Arc<Version> {
+    assemble(&sources(files))
+}
+
+fn assemble(files: &BTreeMap<String, Vec<u8>>) -> Arc<Version> {
     Arc::new(Version::from_sources(files.clone(), &mut NoScenes).unwrap())
 }
 

@@ -2,9 +2,10 @@
 
 use kumpu_sim::{Value, Vec3};
 use kumpu_sync::table::Way;
+use kumpu_sync::{Destination, Guest};
 
 use crate::fixture::*;
-use crate::party::{Party, lan};
+use crate::party::*;
 
 const READY: &[u8] = &[2];
 const WANT_NOTHING: &[u8] = &[1, 0];
@@ -137,10 +138,10 @@ fn connections_that_never_sit_down_keep_nobody_out() {
     let mut party = Party::running(&[(RULES, BALLS)], 0, Link::default(), 2);
     for port in 0..100 {
         let at = party.add((lan(99).ip(), port).into());
-        let to = kumpu_sync::Destination { candidates: vec![lan(0)], ..Default::default() };
+        let to = Destination { candidates: vec![lan(0)], ..Default::default() };
         let setup = party.setup(at);
-        let undecided = kumpu_sync::Guest::new(party.now, to, setup, crate::party::empty_shelf());
-        party.devices[at].role = crate::party::Role::Guest(Box::new(undecided));
+        let undecided = Guest::new(party.now, to, setup, empty_shelf());
+        party.devices[at].role = Role::Guest(Box::new(undecided));
         party.run(seconds(0.02));
     }
     assert_eq!((1..=100).filter(|&at| party.ending(at) == Some(Ending::Full)).count(), 20);

@@ -20,3 +20,4 @@ mod replication;
 mod rewind;
 mod saved;
 mod soak;
+mod splits;

@@ -1,11 +1,11 @@
 use kumpu_sim::{Options, State};
-use kumpu_sync::{Replay, Succession};
+use kumpu_sync::Replay;
 
 use crate::fixture::*;
 use crate::party::*;
 
 /// It counts ticks in a field, in a timer that sets itself, and in how far a body has glided.
-pub const COUNTED: &str = r#"
+const COUNTED: &str = r#"
 local kumpu = require("kumpu")
 local rules = {
   state = { ticks = 0, rings = 0, puck = kumpu.entity(), luck = 0, version = 0 },
@@ -36,14 +36,14 @@ end
 return rules
 "#;
 const STEPPER: &str = "return { input = function(game) return { step = game.tick % 10 == 0 } end }";
-const GAME: [(&str, &str); 2] = [(RULES, COUNTED), (BOT, STEPPER)];
+pub const GAME: [(&str, &str); 2] = [(RULES, COUNTED), (BOT, STEPPER)];
 
 fn field(state: &State, name: &str) -> f64 {
     state.to_json()["state"][name].as_f64().unwrap()
 }
 
 /// Each player's id, seat, prize and ball.
-fn roster(state: &State) -> Vec<(u32, u32, Json, Json)> {
+pub fn roster(state: &State) -> Vec<(u32, u32, Json, Json)> {
     let json = state.to_json();
     let players = state.players.iter().zip(json["players"].as_array().unwrap());
     let row = |(player, json): (&kumpu_sim::Player, &Json)| {
@@ -53,7 +53,7 @@ fn roster(state: &State) -> Vec<(u32, u32, Json, Json)> {
     players.map(row).collect()
 }
 
-fn changes(party: &Party, at: usize) -> Vec<u32> {
+pub fn changes(party: &Party, at: usize) -> Vec<u32> {
     let host = |notice: &Notice| match notice {
         Notice::HostChanged { player } => Some(player.0),
         _ => None,
@@ -69,7 +69,7 @@ fn heir(party: &mut Party, old: usize) -> (usize, f64) {
 }
 
 #[track_caller]
-fn all_follow(party: &mut Party, host: usize, guests: impl IntoIterator<Item = usize> + Clone) {
+pub fn all_follow(party: &mut Party, host: usize, guests: impl IntoIterator<Item = usize> + Clone) {
     let follow = |party: &mut Party| {
         guests.clone().into_iter().all(|at| at == host || party.follows(at, host))
     };
@@ -134,42 +134,6 @@ fn the_random_state_is_made_anew() {
 }
 
 #[test]
-fn one_bad_link_cannot_split_the_match() {
-    for guests in [1, 2, 3] {
-        for bad in 1..=guests {
-            for ways in [&[(0, bad), (bad, 0)][..], &[(0, bad)], &[(bad, 0)]] {
-                let manifest = (MANIFEST, "name = \"Slow\"\ntick_rate = 10");
-                let mut party = Party::running(&[manifest, GAME[0]], guests, Link::bad_wifi(), 7);
-                let before = roster(&party.state(0).unwrap());
-                party.cuts.extend(ways);
-                party.run(seconds(25));
-                party.cuts.clear();
-                all_follow(&mut party, 0, 1..=guests);
-                assert_eq!(roster(&party.state(bad).unwrap()), before);
-                assert!((0..=guests).all(|at| changes(&party, at).is_empty()));
-            }
-        }
-    }
-}
-
-#[test]
-fn a_host_that_stalls_for_a_second_or_sleeps_with_everyone_stays_the_host() {
-    let mut party = Party::running(&GAME, 2, Link::bad_wifi(), 8);
-    party.devices[0].asleep = true;
-    party.run(seconds(1.2));
-    party.devices[0].asleep = false;
-    party.run(seconds(3));
-    party.devices.iter_mut().for_each(|device| device.asleep = true);
-    party.run(seconds(8));
-    for at in [1, 2, 0] {
-        party.devices[at].asleep = false;
-        party.run(seconds(0.4));
-    }
-    party.run(seconds(3));
-    all_follow(&mut party, 0, 1..=2);
-}
-
-#[test]
 fn another_heir_is_named_when_the_first_is_lost_or_quits() {
     for mishap in [Party::crash, Party::quit] {
         let mut party = Party::running(&GAME, 3, Link::bad_wifi(), 9);
@@ -180,28 +144,6 @@ fn another_heir_is_named_when_the_first_is_lost_or_quits() {
         assert!(new != 1 && took < 3.0);
         all_follow(&mut party, new, 2..=3);
     }
-}
-
-#[test]
-fn a_lone_guest_is_offered_to_carry_on_and_goes_back_if_the_host_was_there() {
-    let mut party = Party::running(&GAME, 1, Link::bad_wifi(), 10);
-    let before = roster(&party.state(0).unwrap());
-    party.guest(1).carry_on();
-    party.run(seconds(1));
-    assert_eq!(party.guest(1).succession(), Succession::None);
-
-    party.isolate(0);
-    party.run(seconds(2.5));
-    assert_eq!(party.guest(1).succession(), Succession::MayCarryOn);
-    party.run(seconds(20));
-    party.guest(1).carry_on();
-    party.run(seconds(1));
-    assert_eq!(party.hosts(), [0, 1]);
-    assert_eq!(roster(&party.state(1).unwrap()), before);
-
-    party.cuts.clear();
-    all_follow(&mut party, 0, [1]);
-    assert_eq!((roster(&party.state(1).unwrap()), changes(&party, 1)), (before, vec![2, 1]));
 }
 
 #[test]
@@ -238,31 +180,6 @@ fn the_old_host_comes_back_to_its_seat_and_its_bots_have_played_on() {
         assert!(steps(&state, 3) > steps(&before, 3) + 150 && steps(&state, 0) > steps(&before, 0));
         assert_eq!(changes(&party, 0), [2][..usize::from(!restarts)]);
     }
-}
-
-#[test]
-fn guests_who_stayed_with_a_host_that_was_cut_off_come_back_with_it() {
-    let mut party = Party::running(&GAME, 3, Link::bad_wifi(), 13);
-    for (near, far) in [(0, 1), (0, 2), (3, 1), (3, 2)] {
-        party.cut(near, far);
-    }
-    party.run(seconds(15));
-    assert!(party.hosts() == [0, 1] && party.follows(3, 0));
-    party.cuts.clear();
-    all_follow(&mut party, 1, 0..=3);
-}
-
-#[test]
-fn a_host_that_was_cut_off_finds_the_match_after_its_heir_has_gone_too() {
-    let mut party = Party::running(&GAME, 3, Link::bad_wifi(), 20);
-    party.isolate(0);
-    party.run(seconds(6));
-    party.quit(1);
-    party.run(seconds(6));
-    party.cuts.clear();
-    let host = party.hosts()[1];
-    all_follow(&mut party, host, [0, 2, 3]);
-    assert_eq!(party.me(0).0, 1);
 }
 
 #[test]
@@ -319,23 +236,6 @@ fn a_match_changes_hands_again_and_again_under_its_newest_rules() {
 }
 
 #[test]
-fn a_guest_who_sleeps_through_two_changes_finds_the_match() {
-    let mut party = Party::running(&GAME, 4, Link::bad_wifi(), 16);
-    party.devices[4].asleep = true;
-    for host in [0, 1] {
-        party.run(seconds(5));
-        party.isolate(host);
-        party.run(seconds(5));
-        party.cuts.clear();
-        party.until("it steps down", |party| party.hosts().len() == 1);
-    }
-    let host = party.hosts()[0];
-    party.devices[4].asleep = false;
-    all_follow(&mut party, host, 0..=4);
-    assert_eq!((party.me(4).0, host == 1), (5, false));
-}
-
-#[test]
 fn a_game_with_secrets_has_no_heir_and_says_so() {
     let hidden = COUNTED.replace("prize = 0", "prize = kumpu.number({ to = \"owner\" })");
     let blind = COUNTED.replace("return rules", "function rules.visible() end\nreturn rules");
@@ -357,17 +257,4 @@ fn a_game_with_secrets_has_no_heir_and_says_so() {
     party.crash(0);
     party.until("it ends", |party| party.ending(1).is_some());
     assert_eq!((party.ending(1), party.hosts()), (Some(Ending::HostLeftSecrets), vec![]));
-}
-
-#[test]
-fn guests_follow_the_heirs_key_and_not_its_address() {
-    let mut party = Party::running(&GAME, 3, Link::default(), 19);
-    party.crash(0);
-    party.crash(1);
-    party.devices[1].address = lan(100);
-    let stranger = party.add(lan(1));
-    party.open(stranger);
-    party.run(seconds(20));
-    assert_eq!(party.host(stranger).members().len(), 1);
-    assert_eq!(party.guest(2).succession(), Succession::Waiting);
 }

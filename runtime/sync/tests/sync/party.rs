@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use kumpu_net::relay::is_online;
 use kumpu_net::{Bytes, Identity, Pipe};
-use kumpu_pack::{File, Hash, NoScenes, Version};
+use kumpu_pack::{File, Hash, Version};
 use kumpu_sim::saved::Memory;
 use kumpu_sim::{Options, PlayerId, State};
 use kumpu_sync::{Destination, Guest, Host, Setup, Shelf};
@@ -40,13 +40,6 @@ pub enum Role {
     Host(Box<Host>),
     Guest(Box<Guest>),
     Off,
-}
-
-pub fn version(files: &[(&str, &str)]) -> Arc<Version> {
-    let files = [(MANIFEST, "name = \"Test\"\n")].iter().chain(files);
-    let files: BTreeMap<_, _> =
-        files.map(|(path, text)| (path.to_string(), text.as_bytes().to_vec())).collect();
-    Arc::new(Version::from_sources(files, &mut NoScenes).unwrap())
 }
 
 pub fn lan(at: usize) -> SocketAddr {
