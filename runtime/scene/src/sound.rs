@@ -34,5 +34,5 @@ impl ResourceLoader for SoundLoader {
 pub fn decode_sound(bytes: Arc<[u8]>, longest_seconds: u32) -> Result<SoundBuffer, String> {
     let Sound { rate, channels, samples } = Sound::decode(&bytes, longest_seconds)?;
     let source = DataSource::Raw { sample_rate: rate as usize, channel_count: channels, samples };
-    Ok(SoundBuffer::raw_generic(source).ok().expect("each frame has a sample for each channel"))
+    Ok(SoundBuffer::raw_generic(source).expect("each frame has a sample for each channel"))
 }

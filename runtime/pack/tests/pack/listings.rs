@@ -75,7 +75,8 @@ fn a_listing_past_a_limit_is_refused_with_that_limit() {
         all.entries[0].size += size % 100;
         all
     };
-    let limits: [(u64, &str, &dyn Fn(u64) -> Listing); 6] = [
+    type Make<'a> = &'a dyn Fn(u64) -> Listing;
+    let limits: [(u64, &str, Make); 6] = [
         (MAX_FILES as u64, "4096 files", &|count| many(count as usize, 1)),
         (MAX_GAME_BYTES, "512 MiB", &spread),
         (MAX_FILE_BYTES, "limit for its kind", &|size| one("assets/a.png", size)),
