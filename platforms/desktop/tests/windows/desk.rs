@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::KUMPU;
 use crate::display::Display;
 use crate::namespace::Namespace;
-use crate::KUMPU;
 use crate::process::Process;
 
 /// A phone upright, a desktop, and the phone on its side, which is where a window is left.

@@ -1,7 +1,7 @@
 //! What the drones of one process share.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -23,12 +23,12 @@ struct Stock {
 
 impl Hangar {
     pub(super) fn schema(&self, version: &Arc<Version>) -> Result<Arc<Schema>, Problem> {
-        let schemas = &mut self.0.borrow_mut().schemas;
-        if !schemas.contains_key(&version.hash()) {
-            let sim = Sim::new(version, &Options::default())?;
-            schemas.insert(version.hash(), sim.schema().clone());
-        }
-        Ok(schemas[&version.hash()].clone())
+        Ok(match self.0.borrow_mut().schemas.entry(version.hash()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                new.insert(Sim::new(version, &Options::default())?.schema().clone()).clone()
+            }
+        })
     }
 }
 
