@@ -34,9 +34,9 @@ pub fn run() -> Result<()> {
         (last, floor) = reload(count)?;
         Ok(last)
     })?;
-    figure("Reloading 500 changed scripts", ms(last), "ms").beside("loading them twice", ms(floor));
+    figure("Reloading 500 changed scripts", ms(last), "ms").beside("loading them once", ms(floor));
 
-    for (name, path, bots) in [("hill", ".", 7), ("crowd", "benches/games/crowd", 0)] {
+    for (name, path, bots) in [("hill", ".", 6), ("crowd", "benches/games/crowd", 0)] {
         let mut table = running(&game(path)?, Driver::Person, &[link(100, 0.0)], bots, 2)?;
         table.host.set_passes_on(true);
         table.run(Duration::from_secs(2));
@@ -146,7 +146,8 @@ fn modules(count: usize, edit: usize) -> Result<Arc<Version>> {
     version(files.map(|(path, text)| (path, text.into_bytes())))
 }
 
-/// From the host having the new files to a guest running them, and two loads of as many others.
+/// From the host having the new files to a guest running them, and one load of as many others. The
+/// two share a thread, and so compile each script once between them.
 fn reload(count: usize) -> Result<(Duration, Duration)> {
     let mut table = running(&modules(count, 1)?, Driver::Person, &[link(2, 0.0)], 0, 1)?;
     let (next, began) = (modules(count, 2)?, thread_time());
@@ -157,7 +158,7 @@ fn reload(count: usize) -> Result<(Duration, Duration)> {
     ensure!(table.run_until(PATIENCE, has_it), "the guest did not reload");
     let took = thread_time() - began;
 
-    let (others, began) = ([modules(count, 3)?, modules(count, 4)?], thread_time());
-    others.iter().try_for_each(|version| Sim::new(version, &Default::default()).map(drop))?;
+    let (other, began) = (modules(count, 3)?, thread_time());
+    Sim::new(&other, &Default::default())?;
     ensure_sound(&table).map(|()| (took, thread_time() - began))
 }

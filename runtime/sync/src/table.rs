@@ -243,15 +243,13 @@ impl Table {
 
     /// Gives every peer what is due at this moment.
     fn exchange(&mut self, always: bool) {
-        let (now, began) = (self.now, Instant::now());
-        let mut is_due = always || self.host.next_wake() <= now;
-        for place in &mut self.guests {
-            while let Some(datagram) = place.to_host.pop(now) {
-                self.host.handle(now, place.address, &datagram);
-                is_due = true;
-            }
+        let (now, mut came) = (self.now, Vec::new());
+        for Place { to_host, address, .. } in &mut self.guests {
+            came.extend(std::iter::from_fn(|| Some((*address, to_host.pop(now)?))));
         }
-        if is_due {
+        if always || !came.is_empty() || self.host.next_wake() <= now {
+            let began = Instant::now();
+            came.iter().for_each(|(from, datagram)| self.host.handle(now, *from, datagram));
             self.host.update(now);
             self.busy += began.elapsed();
         }
