@@ -4,6 +4,7 @@ mod bits;
 mod header;
 mod input;
 mod key;
+mod label;
 mod lease;
 mod message;
 mod motion;

@@ -132,6 +132,14 @@ impl Knowledge {
                 fields.extend((!known.is_spent).then_some((at, None)));
                 continue;
             };
+            // Most are bodies that are nobody's, and too far off to predict.
+            let is_far = || !audience.may_touch(&item.facts, look_ahead, false);
+            if item.is_ordinary && known.is_ordinary() && is_far() {
+                if known.acknowledged < item.changed_at.max(known.entered) {
+                    due.push((at, None));
+                }
+                continue;
+            }
             let is_own = audience.owns(&item.facts);
             let is_predicted = match item.facts.role {
                 Role::Dynamic if !is_own => {

@@ -75,6 +75,12 @@ impl Known {
         (self.place != NOWHERE).then_some(self.place as usize)
     }
 
+    /// Whether the guest gets it like any other guest.
+    #[inline]
+    pub fn is_ordinary(&self) -> bool {
+        self.special.is_none() & !self.is_predicted & !self.is_on_its_way
+    }
+
     pub fn warm(&self) -> u64 {
         self.acknowledged.0 ^ self.special.as_ref().map_or(0, |special| special.since.0)
     }

@@ -9,10 +9,14 @@ pub struct Malformed;
 
 #[derive(Default)]
 pub struct Writer {
+    /// The whole bytes, and then [`SLACK`] or more to write into.
     bytes: Vec<u8>,
+    length: usize,
     spare: u64,
     spare_bits: u32,
 }
+
+const SLACK: usize = 24;
 
 /// A place that a [`Writer`] can go back to.
 #[derive(Clone, Copy)]
@@ -20,19 +24,25 @@ pub struct Mark(usize, u64, u32);
 
 impl Writer {
     pub fn with_room(bytes: usize) -> Self {
-        Self { bytes: Vec::with_capacity(bytes + 8), ..Self::default() }
+        Self { bytes: vec![0; bytes + SLACK], ..Self::default() }
     }
 
-    /// `value` has no bit above `count`, which is at most 32.
+    /// `value` has no bit above `count`, which is at most 32. A whole word is stored each time,
+    /// since no processor could guess when one had filled up.
     #[inline]
     pub fn bits(&mut self, value: u64, count: u32) {
-        self.spare |= value << self.spare_bits;
-        self.spare_bits += count;
-        if self.spare_bits >= 32 {
-            self.bytes.extend_from_slice(&(self.spare as u32).to_le_bytes());
-            self.spare >>= 32;
-            self.spare_bits -= 32;
+        if self.bytes.len() < self.length + SLACK {
+            self.grow();
         }
+        let (word, count) = (self.spare | value << self.spare_bits, self.spare_bits + count);
+        self.bytes[self.length..][..8].copy_from_slice(&word.to_le_bytes());
+        self.length += count as usize / 8;
+        (self.spare, self.spare_bits) = (word >> (count & !7), count % 8);
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.bytes.resize(2 * self.length + 2 * SLACK, 0);
     }
 
     #[inline]
@@ -74,13 +84,10 @@ impl Writer {
 
     /// All that has been written since `mark`, and how many bits that is, if it is short.
     pub fn since(&self, Mark(length, _, spare_bits): Mark) -> Option<([u64; 2], u32)> {
-        let flushed = self.bytes.get(length..).filter(|bytes| bytes.len() <= 12)?;
-        let bits = flushed
-            .iter()
-            .rev()
-            .fold(u128::from(self.spare), |bits, &byte| bits << 8 | u128::from(byte));
-        let bits = [(bits >> spare_bits) as u64, (bits >> spare_bits >> 64) as u64];
-        Some((bits, flushed.len() as u32 * 8 + self.spare_bits - spare_bits))
+        let count = 8 * (self.length - length) + self.spare_bits as usize - spare_bits as usize;
+        let word = self.bytes.get(length..)?.first_chunk().filter(|_| count <= 120)?;
+        let bits = u128::from_le_bytes(*word) >> spare_bits & ((1 << count) - 1);
+        Some(([bits as u64, (bits >> 64) as u64], count as u32))
     }
 
     /// Writes what [`Writer::since`] gave.
@@ -95,21 +102,20 @@ impl Writer {
 
     /// In bytes.
     pub fn size(&self) -> usize {
-        self.bytes.len() + self.spare_bits.div_ceil(8) as usize
+        self.length + self.spare_bits.div_ceil(8) as usize
     }
 
     pub fn mark(&self) -> Mark {
-        Mark(self.bytes.len(), self.spare, self.spare_bits)
+        Mark(self.length, self.spare, self.spare_bits)
     }
 
     pub fn back_to(&mut self, Mark(length, spare, spare_bits): Mark) {
-        self.bytes.truncate(length);
-        (self.spare, self.spare_bits) = (spare, spare_bits);
+        (self.length, self.spare, self.spare_bits) = (length, spare, spare_bits);
     }
 
     pub fn finish(mut self) -> Vec<u8> {
-        self.bytes
-            .extend_from_slice(&self.spare.to_le_bytes()[..self.spare_bits.div_ceil(8) as usize]);
+        self.bytes.truncate(self.length);
+        self.bytes.extend((self.spare_bits > 0).then_some(self.spare as u8));
         self.bytes
     }
 }

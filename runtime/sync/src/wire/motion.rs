@@ -84,9 +84,11 @@ impl<'a> Course<'a> {
             if moved == 0 {
                 return self.at.0[axis];
             }
-            self.at.0[axis].wrapping_add(
-                (moved * self.age * quarters + 2 * self.gap).div_euclid(4 * self.gap) as i32,
-            )
+            let (way, per) = (moved * self.age * quarters + 2 * self.gap, 4 * self.gap);
+            // The gap is nearly always two ticks, and a shift is far quicker than a division.
+            let can_shift = per & (per - 1) == 0;
+            let steps = if can_shift { way >> per.trailing_zeros() } else { way.div_euclid(per) };
+            self.at.0[axis].wrapping_add(steps as i32)
         };
         [
             ahead(0, guess.level),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use kumpu_sim::{EntityId, PlayerId, Tick};
 
+use super::label::Label;
 use super::lease::Account;
 use super::motion::Course;
 use super::{Cold, Flags, Key, Malformed, Reader, Sample, Writer, read_value, write_value};
@@ -59,6 +60,11 @@ pub struct Memo {
 impl Memo {
     /// With the longest label.
     pub const MOST_BYTES: usize = 32;
+
+    #[inline(always)]
+    fn holds(&self, tick: Tick, Ages { age, gap }: Ages) -> bool {
+        self.tick == tick && self.ages.map(u64::from) == [age, gap]
+    }
 }
 
 pub struct Update {
@@ -78,17 +84,6 @@ pub struct Objects {
     model: Sample,
     /// What the fields that it reads count against, if not against this run alone.
     pub account: Option<Account>,
-}
-
-/// What comes before an object. It is one bit when it is as the last one, but for the next id.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Label {
-    kind: u8,
-    parts: u8,
-    id: u32,
-    /// 0 for gone, 1 for no baseline, or else one more than the baseline's age.
-    age: u64,
-    gap: u64,
 }
 
 thread_local! {
@@ -111,7 +106,7 @@ impl Objects {
     /// [`Memo::MOST_BYTES`].
     #[inline(always)]
     pub fn repeat(&mut self, out: &mut Writer, key: Key, ages: Ages, memo: &Memo) -> bool {
-        let is_kept = memo.tick == self.tick && memo.ages.map(u64::from) == [ages.age, ages.gap];
+        let is_kept = memo.holds(self.tick, ages);
         if is_kept {
             let label = Label::new(key, ages, memo.parts);
             label.write(out, &self.last);
@@ -119,6 +114,34 @@ impl Objects {
             self.last = label;
         }
         is_kept
+    }
+
+    /// The same for entities of one age, while `out` is under `limit` bytes. It counts them.
+    #[inline(always)]
+    pub fn repeat_all<'a>(
+        &mut self,
+        out: &mut Writer,
+        limit: usize,
+        ages: Ages,
+        entities: impl Iterator<Item = (EntityId, &'a Memo)>,
+    ) -> usize {
+        let (mut last, mut count) = (self.last, 0);
+        for (id, memo) in entities {
+            if out.size() >= limit || !memo.holds(self.tick, ages) {
+                break;
+            }
+            let label = Label::new(Key::Entity(id), ages, memo.parts);
+            let is_next = count > 0 && label.id == last.id + 1 && label.parts == last.parts;
+            if is_next && memo.count < 32 {
+                out.bits(memo.bits[0] << 1, u32::from(memo.count) + 1);
+            } else {
+                label.write(out, &last);
+                out.repeat(memo.bits, memo.count.into());
+            }
+            (last, count) = (label, count + 1);
+        }
+        self.last = last;
+        count
     }
 
     /// Writes an object, unless that takes `out` past `limit` bytes. One with no `delta` is gone.
@@ -240,59 +263,6 @@ impl Objects {
             self.model = sample.clone();
         }
         Ok(Some(Update { key, needs, sample: Some(sample) }))
-    }
-}
-
-impl Label {
-    #[inline(always)]
-    fn new(key: Key, Ages { age, gap }: Ages, parts: u8) -> Self {
-        let (kind, id) = match key {
-            Key::Match => (0, 0),
-            Key::Player(id) => (1, id.0),
-            Key::Entity(id) => (2, id.0),
-        };
-        Self { kind, parts, id, age: age + 1, gap }
-    }
-
-    #[inline(always)]
-    fn write(self, out: &mut Writer, last: &Self) {
-        if out.bit(self != Self { id: last.id.wrapping_add(1), ..*last }) {
-            self.write_changes(out, last);
-        }
-    }
-
-    #[inline(never)]
-    fn write_changes(self, out: &mut Writer, last: &Self) {
-        out.bit(false);
-        out.signed(i64::from(self.id) - i64::from(last.id) - 1, 0);
-        if out.bit((self.kind, self.age, self.gap) != (last.kind, last.age, last.gap)) {
-            out.bits(self.kind.into(), 2);
-            out.number(self.age, 3);
-            out.number(self.gap, 2);
-        }
-        if out.bit(self.parts != last.parts) {
-            out.bits(self.parts.into(), 6);
-        }
-    }
-
-    /// Becomes the next label, unless the run has ended.
-    fn read(&mut self, input: &mut Reader) -> Result<bool, Malformed> {
-        self.id = self.id.wrapping_add(1);
-        if !input.bit()? {
-            return Ok(true);
-        }
-        if input.bit()? {
-            return Ok(false);
-        }
-        self.id = self.id.wrapping_add(input.signed(0)? as u32);
-        if input.bit()? {
-            (self.kind, self.age, self.gap) =
-                (input.bits(2)? as u8, input.number(3)?, input.id(2)?.into());
-        }
-        if input.bit()? {
-            self.parts = input.bits(6)? as u8;
-        }
-        Ok(true)
     }
 }
 

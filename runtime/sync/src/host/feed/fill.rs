@@ -6,7 +6,7 @@ use kumpu_sim::Viewer;
 use super::{Feed, Round};
 use crate::host::flights::Run;
 use crate::host::knowledge::{Due, Survey};
-use crate::wire::{Ages, Header, Memo, Objects, Writer};
+use crate::wire::{Ages, Header, Key, Memo, Objects, Writer};
 
 /// Snapshots before another player is sent again, in a large room. The answer has time to come.
 const PAUSE: u8 = 7;
@@ -110,20 +110,17 @@ impl Feed {
         Datagram { out, objects }: &mut Datagram,
     ) -> usize {
         let (first, limit) = (order[0].0, room.bytes.min(MAX_UNRELIABLE - Memo::MOST_BYTES));
-        let mut count = 0;
-        for ((at, own), known) in order.iter().zip(&mut self.knowledge.objects[first..]) {
-            let is_next = *at == first + count && own.is_none() && out.size() < limit;
-            let is_copied = is_next
-                && known.key.is_entity()
-                && known.plain_ages(header.tick).is_some_and(|ages| {
-                    let memo = memos.columns[Memos::column(ages)].get(known.place as usize);
-                    memo.is_some_and(|memo| objects.repeat(out, known.key, ages, memo))
-                });
-            if !is_copied {
-                break;
-            }
-            known.sent(header.tick, None);
-            count += 1;
+        let known = &mut self.knowledge.objects[first..];
+        let Some(ages) = known[0].plain_ages(header.tick) else { return 0 };
+        let column = &memos.columns[Memos::column(ages)][..];
+        let alike = order.iter().zip(known).zip(first..).map_while(|(((at, own), known), next)| {
+            let is_alike = *at == next && own.is_none() && known.plain_ages(header.tick)? == ages;
+            let Key::Entity(id) = known.key else { return None };
+            Some((id, column.get(known.place as usize).filter(|_| is_alike)?))
+        });
+        let count = objects.repeat_all(out, limit, ages, alike);
+        if self.capacity.is_some() {
+            self.knowledge.objects[first..][..count].iter_mut().for_each(|it| it.urgency = 0.0);
         }
         count
     }

@@ -21,6 +21,8 @@ pub struct Item {
     /// Whether every guest sees it from anywhere, and all but its owner alike: a player, or a part
     /// of the level. A guest that has such an object needs no record of it until it changes.
     pub is_standing: bool,
+    /// Whether it is a dynamic body with no owner.
+    pub is_ordinary: bool,
     /// When its common sample last changed: that for a guest who neither owns nor predicts it.
     pub changed_at: Tick,
     /// The oldest tick that its common sample is still known for.
@@ -39,6 +41,8 @@ struct Detail {
     samples: [[OnceCell<Rc<Sample>>; 2]; 3],
     /// The common sample each time that it changed. Guests then need keep only ticks.
     history: VecDeque<(Tick, Sample)>,
+    /// Ticks between the last two of those.
+    step: u32,
 }
 
 /// What the colds were last made from.
@@ -68,6 +72,7 @@ impl Item {
             has_secret: false,
             has_team_secret: false,
             is_standing: false,
+            is_ordinary: false,
             changed_at: Tick(0),
             known_from: Tick(0),
             detail: Box::default(),
@@ -111,6 +116,7 @@ impl Item {
 
     fn renew_common(&mut self, tick: Tick) {
         let sample = self.make(Viewer::Other, false);
+        self.detail.step = tick.0.saturating_sub(self.changed_at.0) as u32;
         let history = &mut self.detail.history;
         history.drain(..(history.len() + 1).saturating_sub(HISTORY));
         history.push_back((tick, sample));
@@ -127,8 +133,14 @@ impl Item {
     }
 
     /// The common sample as it was at `tick`, which is no earlier than `known_from`.
+    #[inline]
     pub fn common(&self, tick: Tick) -> Option<&Sample> {
-        self.detail.history.iter().rev().find(|(since, _)| *since <= tick).map(|(_, sample)| sample)
+        let Detail { history, step, .. } = &*self.detail;
+        // A moving body has one for each snapshot, so its place is known without a search.
+        let back = (self.changed_at.0.saturating_sub(tick.0) as u32).checked_div(*step);
+        let guess = history.get(history.len().wrapping_sub(1 + back.unwrap_or(0) as usize));
+        let search = || history.iter().rev().find(|(since, _)| *since <= tick);
+        guess.filter(|(since, _)| *since == tick).or_else(search).map(|(_, sample)| sample)
     }
 
     /// Like the next two, it says whether who or what the object is has changed.
@@ -190,6 +202,7 @@ impl Item {
                 packed.map_or(Value::Nil, record)
             });
             self.facts = Facts::of(entity);
+            self.is_ordinary = self.facts.role == Role::Dynamic && self.facts.owner.is_none();
         }
 
         let (detail, motion) = (&mut *self.detail, entity.motion);
