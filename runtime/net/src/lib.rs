@@ -32,7 +32,7 @@ pub use ration::subscriber;
 pub use wire::{Route, route_of};
 
 /// Raise this with any change to what peers say to each other, in this crate or above it.
-pub const PROTOCOL: u16 = 1;
+pub const PROTOCOL: u16 = 2;
 
 /// A receive buffer of this size holds any datagram.
 pub const MAX_DATAGRAM: usize = 1280;

@@ -26,12 +26,12 @@ impl Client {
         let mut world = World::pair(Link::default(), 0);
         let host = &mut world.nodes[HOST].endpoint;
         let builder = Builder::new("Noise_XX_25519_ChaChaPoly_BLAKE2s".parse().unwrap());
-        let builder = builder.local_private_key(&[9; 32]).unwrap().prologue(b"kumpu 1").unwrap();
+        let builder = builder.local_private_key(&[9; 32]).unwrap().prologue(b"kumpu 2").unwrap();
         let mut noise = builder.build_initiator().unwrap();
         let mut buffer = [0; 256];
 
         let length = noise.write_message(&[], &mut buffer).unwrap();
-        let mut hello = [b"\x01KMPU\x00\x01attempt!", &[0; 8][..], &buffer[..length]].concat();
+        let mut hello = [b"\x01KMPU\x00\x02attempt!", &[0; 8][..], &buffer[..length]].concat();
         hello.resize(128, 0);
         host.handle(world.now, address(CLIENT), &hello);
         let (_, welcome) = host.poll_transmit().unwrap();
