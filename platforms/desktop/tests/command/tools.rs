@@ -35,7 +35,8 @@ fn a_new_game_checks_tests_and_plays_and_has_every_type_definition() {
     device.run(&format!("test {game}")).succeeds();
     let (mut host, _) = device.host(game);
     assert_eq!(host.events[0]["game"], game);
-    host.next_where("state", |state| state["players"][0]["fields"]["score"] == 1);
+    // Two coins may be taken between one state and the next.
+    host.next_where("state", |state| state["players"][0]["fields"]["score"].as_u64() > Some(0));
 
     let read = |folder: &std::path::Path| -> Vec<_> {
         let files = files_under(&folder.join("types")).into_iter();
