@@ -74,9 +74,10 @@ impl<'a> Folder<'a> {
         if path.exists() && !holds_nothing(path, &pack) && !is_export {
             return Err(Error::Occupied { path: path.into(), wanted: "a new or empty folder" });
         }
-        let folder = Self(path);
-        folder.write(&pack, &export.version.to_archive())?;
-        Ok(folder)
+        let pack = path.join(pack);
+        fs::create_dir_all(pack.parent().unwrap_or(path)).map_err(Error::writing(&pack))?;
+        export.version.save(&pack)?;
+        Ok(Self(path))
     }
 
     fn write(&self, file: &str, bytes: &[u8]) -> Result<PathBuf, Error> {

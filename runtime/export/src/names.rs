@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use kumpu_pack::File;
+use kumpu_pack::Hash;
 
 /// Leaves room for an extension within the 255 bytes that file systems allow.
 const MAX_FILE_NAME_BYTES: usize = 200;
@@ -18,7 +18,7 @@ impl AppId {
         let mut word: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
         // Two names that differ only in letters which an id cannot hold must still be two apps.
         if !name.is_ascii() || word.is_empty() {
-            word += &File::new(name.as_bytes().to_vec()).hash.to_string()[..8];
+            word += &Hash::of(name.as_bytes()).short();
         }
         let start = if word.starts_with(|c: char| c.is_ascii_digit()) { "g" } else { "" };
         Self(format!("games.kumpu.{start}{}", word.to_ascii_lowercase()))

@@ -1,37 +1,50 @@
 //! The `.kumpu` pack: a zip of a version's files, after an entry that holds the format's number.
 
-use std::io::{Cursor, Read, Seek, Write};
+use std::io::{Read, Seek, Write};
 
 use zip::{
     CompressionMethod, DateTime, System, ZipArchive, ZipWriter,
     result::{ZipError, ZipResult},
-    write::SimpleFileOptions,
+    write::{PreparedZipFile, SimpleFileOptions},
 };
 
-use crate::{File, Files, Problem, listing::Budget};
+use crate::{File, Files, Problem, listing::Budget, on_all_cores};
 
 const FORMAT_ENTRY: &str = "kumpu-format";
 const FORMAT: &str = "1";
 /// Deflating these would take most of the time, and save nothing.
 const COMPRESSED: [&str; 7] = ["png", "jpg", "jpeg", "gif", "ogg", "flac", "mp3"];
+/// Twice as fast as the usual 6, for meshes and fonts that come out about 1% larger.
+const LEVEL: i64 = 3;
 
-pub(crate) fn write(files: &Files) -> ZipResult<Vec<u8>> {
+pub(crate) fn write(files: &Files, to: impl Write + Seek) -> ZipResult<()> {
     // Nothing of the machine or the moment goes in.
-    let options = SimpleFileOptions::default()
-        .compression_method(CompressionMethod::Deflated)
+    let stored = SimpleFileOptions::default()
+        .compression_method(CompressionMethod::Stored)
         .last_modified_time(DateTime::DEFAULT)
         .system(System::Unix)
         .unix_permissions(0o644);
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    zip.start_file(FORMAT_ENTRY, options)?;
-    zip.write_all(FORMAT.as_bytes())?;
-    for (path, file) in files {
+    let deflated =
+        stored.compression_method(CompressionMethod::Deflated).compression_level(Some(LEVEL));
+    let deflate = |(path, file): (&String, &File)| {
         let extension = path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-        let stored = options.compression_method(CompressionMethod::Stored);
-        zip.start_file(path, if COMPRESSED.contains(&&*extension) { stored } else { options })?;
-        zip.write_all(&file.bytes)?;
-    }
-    Ok(zip.finish()?.into_inner())
+        let is_compressed = COMPRESSED.contains(&&*extension);
+        (!is_compressed).then(|| PreparedZipFile::from_data(path, deflated, &file.bytes))
+    };
+    let mut zip = ZipWriter::new(to);
+    zip.start_file(FORMAT_ENTRY, stored)?;
+    zip.write_all(FORMAT.as_bytes())?;
+    on_all_cores(files.iter().collect(), deflate, |entries| {
+        for ((path, file), entry) in files.iter().zip(entries) {
+            if let Some(entry) = entry {
+                zip.add_prepared_file(entry?)?;
+            } else {
+                zip.start_file(path, stored)?;
+                zip.write_all(&file.bytes)?;
+            }
+        }
+        Ok(zip.finish()?.flush()?)
+    })
 }
 
 /// `name` is what to call the pack in an error.

@@ -1,6 +1,6 @@
 //! Writing a file so that a crash leaves either the old contents or the new, and no litter for long.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,7 +11,7 @@ use tempfile::{Builder, NamedTempFile, TempDir};
 const PREFIX: &str = ".kumpu-draft-";
 /// The file in a [`Scratch`] that its owner holds.
 const LOCK: &str = "lock";
-/// No write takes this long, so a draft of this age is litter even where there are no file locks.
+/// No write takes this long, so where there are no file locks a draft of this age is litter.
 const STALE: Duration = Duration::from_secs(3600);
 
 /// Replaces the file at `path` in one step. Its folder must exist.
@@ -48,6 +48,11 @@ impl Draft {
         Ok(Self { file, path: path.into() })
     }
 
+    /// For contents that are too large to have in memory.
+    pub(crate) fn file(&self) -> &File {
+        self.file.as_file()
+    }
+
     /// Takes the file's place, so that it survives a power cut too.
     pub fn commit(self) -> io::Result<()> {
         self.file.as_file().sync_all()?;
@@ -73,8 +78,14 @@ impl Draft {
             let is_stale = facts.modified().is_ok_and(|at| at.elapsed().is_ok_and(|it| it > STALE));
             let lock = if facts.is_dir() { path.join(LOCK) } else { path.clone() };
             let held = lock.is_file().then(|| File::open(lock)).and_then(Result::ok);
+            // The lock goes before the age, since the clock may have been changed.
+            let is_litter = match held.as_ref().map(File::try_lock) {
+                Some(Ok(())) => true,
+                Some(Err(TryLockError::WouldBlock)) => false,
+                Some(Err(TryLockError::Error(_))) | None => is_stale,
+            };
             // What cannot be removed is another user's, or has just been committed.
-            if is_stale || held.as_ref().is_some_and(|file| file.try_lock().is_ok()) {
+            if is_litter {
                 let _ =
                     if facts.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
             }

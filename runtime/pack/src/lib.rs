@@ -6,6 +6,7 @@
 
 mod archive;
 mod atomic;
+mod cores;
 mod file;
 mod folder;
 mod kind;
@@ -16,6 +17,7 @@ mod version;
 mod watch;
 
 pub use atomic::{Access, Draft, Scratch, write_atomically};
+pub use cores::on_all_cores;
 pub use file::{File, Files, Hash};
 pub use kind::{EXPORTED_PACK, FOLDERS, ICON, MANIFEST, RULES, is_game_file};
 pub use listing::{

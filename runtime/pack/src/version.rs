@@ -1,14 +1,18 @@
 //! A whole game, checked and named. Every way to make one ends in [`Version::seal`].
 
-use std::{fmt, fs, io::BufReader, path::Path};
+use std::{
+    fmt, fs,
+    io::{self, BufReader, BufWriter, Cursor},
+    path::Path,
+};
 
 use crate::{
-    File, Files, Hash, Listing, MANIFEST, Manifest, Problem, RULES, archive,
+    Access, Draft, File, Files, Hash, Listing, MANIFEST, Manifest, Problem, RULES, archive,
     folder::{self, unreadable},
     kind::{Kind, is_scene, level_path, scene_of_level, source_text},
     manifest,
     problem::did_you_mean,
-    suggest, write_atomically,
+    suggest,
 };
 
 /// Turns scenes into levels. The platform supplies it, because it takes Fyrox to read a scene.
@@ -84,17 +88,25 @@ impl Version {
 
     /// Reads a `.kumpu` pack that is in memory.
     pub fn from_archive(bytes: &[u8]) -> Result<Self, Problem> {
-        Self::seal(archive::read("the pack", std::io::Cursor::new(bytes))?)
+        Self::seal(archive::read("the pack", Cursor::new(bytes))?)
     }
 
     /// The `.kumpu` pack. The same version always gives the same bytes.
     pub fn to_archive(&self) -> Vec<u8> {
-        archive::write(&self.files).expect("a version is within zip's limits, and this is memory")
+        let mut bytes = Cursor::new(Vec::new());
+        archive::write(&self.files, &mut bytes)
+            .expect("a version is within zip's limits, and this is memory");
+        bytes.into_inner()
     }
 
     /// Writes the `.kumpu` pack. If that fails, what was at `path` is still there.
     pub fn save(&self, path: &Path) -> Result<(), Problem> {
-        write_atomically(path, &self.to_archive())
+        let write = || -> io::Result<()> {
+            let draft = Draft::new(path, &[], Access::Shared)?;
+            archive::write(&self.files, BufWriter::new(draft.file()))?;
+            draft.commit()
+        };
+        write()
             .map_err(|error| Problem::new(path.display(), format!("cannot be written: {error}.")))
     }
 
@@ -107,7 +119,8 @@ impl Version {
         Self::seal(files)
     }
 
-    pub(crate) fn bake(sources: Files, bake: &mut dyn Bake) -> Result<Self, Problem> {
+    /// Makes a version from files of other versions, less their levels, and copies none.
+    pub fn bake(sources: Files, bake: &mut dyn Bake) -> Result<Self, Problem> {
         // Sealed first, so that a slip in game.toml is reported without waiting for the scenes.
         let mut files = Self::seal(sources)?.files;
         for (scene, level) in bake.bake(&files)? {

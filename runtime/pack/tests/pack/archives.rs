@@ -22,6 +22,9 @@ fn zip(more: &[(&str, &[u8])]) -> Vec<u8> {
 fn a_pack_plays_without_a_baker_and_packs_to_the_same_bytes() {
     let folder = Folder::new();
     folder.write("scenes/Äijä.rgs", "abc");
+    for at in 0..20 {
+        folder.write(&format!("assets/{at}.{}", ["ogg", "bin"][at % 2]), vec![7; 5000 * at]);
+    }
     let (original, out) = (folder.load().unwrap(), folder.path("game.kumpu"));
     folder.write("game.kumpu", "an older pack");
     original.save(&out).unwrap();

@@ -1,6 +1,7 @@
 //! What an author sees of a game's folder, and a guest of a host's listing.
 
 mod archives;
+mod drafts;
 mod folders;
 mod listings;
 mod manifests;
