@@ -11,13 +11,14 @@ use crate::support::percentile;
 use crate::table::feature;
 
 /// `e` is an entity, and `at` a point 5 m above it.
-const CALLS: [(&str, &str); 21] = [
+const CALLS: [(&str, &str); 22] = [
     ("read position", "local _ = e.position"),
     ("write velocity", "e.velocity = vector.zero"),
     ("write position", "e.position = at - vec(0, 5, 0)"),
     ("read name", "local _ = e.name"),
     ("read owner", "local _ = e.owner"),
     ("write color", "e.color = game.tick % 2 == 0 and 'red' or 'blue'"),
+    ("write animation, unchanged", "e.animation = 'run'"),
     ("push", "e:push(vec(0, 0, (game.tick % 2 - 0.5) / 1000))"),
     ("teleport", "e:teleport(at - vec(0, 5, 0))"),
     ("find", "game:find('ball 7')"),

@@ -144,7 +144,11 @@ fn bots(count: usize) -> Result<Cost> {
     let (version, options, mut bots) = (version(PLAZA, 0, &bot)?, Default::default(), Vec::new());
     let sim = Sim::new(&version, &options)?;
     let bot = |_| Observer::new(&version, sim.schema(), "scripts/bot.lua", &options, None);
-    let time = median(times(1, || bots.extend((0..count).map(bot))));
+    let make = |_| {
+        bots.clear();
+        times(1, || bots.extend((0..count).map(bot)))
+    };
+    let time = median((0..5).flat_map(make).collect());
     let heaps = bots.into_iter().map(|bot| Ok(bot?.vm().lua().used_memory() as u64));
     Ok(Cost { time, memory: Some(heaps.sum::<Result<_>>()?) })
 }

@@ -43,8 +43,11 @@ impl Level {
                  Pack the game again with this Kumpu."
             ));
         }
-        let (level, rest): (Self, _) = postcard::take_from_bytes(rest)
-            .map_err(|error| format!("this level is damaged: {error}"))?;
+        let damaged = |error| format!("this level is damaged: {error}");
+        // A node takes many times its bytes once it is read, so they are counted first.
+        let (_gravity, nodes): (Vec3, usize) = postcard::from_bytes(rest).map_err(damaged)?;
+        at_most(nodes, MAX_NODES, "nodes")?;
+        let (level, rest): (Self, _) = postcard::take_from_bytes(rest).map_err(damaged)?;
         require(rest.is_empty(), "this level is damaged: it goes on past its end")?;
         level.check()?;
         Ok(level)

@@ -6,6 +6,7 @@
 
 mod access;
 mod entity;
+mod fields;
 mod loose;
 mod players;
 mod raw;
@@ -16,7 +17,7 @@ mod stack;
 mod stdlib;
 mod tally;
 mod trace;
-mod traits;
+
 mod write;
 
 use std::cell::{Cell, RefCell};
@@ -27,7 +28,7 @@ use kumpu_pack::Problem;
 pub use loose::loose;
 use mlua::{Lua, MultiValue, Table};
 use raw::RawTable;
-use rustc_hash::FxHashMap;
+
 use stack::{Pinned, Stack, with_stack};
 pub(crate) use stdlib::MATHS;
 pub(crate) use trace::Spot;
@@ -44,8 +45,7 @@ pub(crate) struct Bridge {
     /// What `game` holds, behind its read-only front.
     game: Table,
     fields: RefCell<Option<Root>>,
-    players: RefCell<FxHashMap<PlayerId, players::Seated>>,
-    roster: RefCell<Option<Vec<PlayerId>>>,
+    roster: players::Roster,
     player_methods: Table,
     saved_metatable: Table,
     entities: entity::Handles,
@@ -53,7 +53,7 @@ pub(crate) struct Bridge {
     notes: RefCell<read::Notes>,
     pub tally: tally::Tally,
     /// The entities and players there were when references were last written.
-    census: Cell<u64>,
+    census: Cell<[u64; 2]>,
 }
 
 /// A table of declared fields, and the value that it held when we last looked, or nil if we have
@@ -94,15 +94,14 @@ impl Bridge {
             guard: Guard::of(lua),
             game: lua.create_table()?,
             fields: RefCell::default(),
-            players: RefCell::default(),
-            roster: RefCell::default(),
+            roster: players::Roster::default(),
             player_methods: lua.create_table()?,
             saved_metatable: lua.create_table()?,
             entities: entity::Handles::default(),
             metatables: record::Metatables::default(),
             notes: RefCell::default(),
             tally: tally::Tally::default(),
-            census: Cell::new(0),
+            census: Cell::default(),
         });
         // Handles and metamethods point at the bridge, so the VM keeps it alive.
         lua.set_app_data(bridge.clone());
@@ -163,8 +162,7 @@ impl Bridge {
 
     /// Whether entities or players have come or gone since Lua's tables last agreed with the state.
     fn recount(&self, state: &State) -> bool {
-        let ids = state.players.iter().map(|player| u64::from(player.who.id.0));
-        let census = ids.fold(state.entities.census(), |sum, id| sum.rotate_left(7) ^ id);
+        let census = [state.entities.census(), self.roster.changes.get()];
         self.census.replace(census) != census
     }
 
@@ -240,15 +238,14 @@ impl Bridge {
         })
     }
 
-    /// Makes a list of entities hold `ids`. Its first `kept` are right already.
+    /// Makes a list of entities hold `ids`. Of the `length` that it had, `kept` are right already.
     pub fn amend_entities(
         &self,
         lua: &Lua,
         list: &Table,
-        kept: usize,
+        [kept, length]: [usize; 2],
         ids: &[EntityId],
     ) -> mlua::Result<()> {
-        let length = list.raw_len();
         with_stack(lua, list, |stack| {
             self.list_entities(stack, kept, ids[kept..].iter().copied());
             for at in (ids.len()..length).rev() {

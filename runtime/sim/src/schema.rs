@@ -7,7 +7,6 @@ mod migrate;
 mod share;
 
 use std::collections::BTreeMap;
-
 use std::sync::Arc;
 
 pub(crate) use chat::check_line;
@@ -98,7 +97,6 @@ pub struct Record {
 #[derive(Debug)]
 pub struct Field {
     pub name: Arc<str>,
-
     pub ty: Type,
 }
 
@@ -147,13 +145,15 @@ impl Type {
         }
     }
 
-    /// The value less its references to what is gone.
-    pub(crate) fn prune(&self, value: &Value, exists: &impl Fn(&Value) -> bool) -> Value {
-        match value {
-            _ if !self.refers => value.clone(),
-            Value::Entity(_) | Value::Player(_) if !exists(value) => Value::Nil,
-            _ => self.rebuild(value, |ty, part| ty.prune(part, exists)),
-        }
+    /// The value less its references to what is gone, if it has any.
+    pub(crate) fn pruned(&self, value: &Value, exists: &impl Fn(&Value) -> bool) -> Option<Value> {
+        self.refers.then_some(())?;
+        let mut has_gone = false;
+        value.walk(&mut |part| has_gone |= *part != Value::Nil && !exists(part));
+        has_gone.then(|| match value {
+            Value::Entity(_) | Value::Player(_) => Value::Nil,
+            _ => self.rebuild(value, |ty, it| ty.pruned(it, exists).unwrap_or_else(|| it.clone())),
+        })
     }
 }
 

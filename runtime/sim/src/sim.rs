@@ -31,7 +31,7 @@ use crate::bridge::Bridge;
 use crate::library::Library;
 use crate::saved::Reply;
 use crate::schema::{Hooks, declare_rules};
-use crate::vm::problem;
+use crate::vm::{own_chunk, problem};
 use crate::world::World;
 use crate::{
     Entity, EntityId, Event, Motion, Options, Output, PlayerId, Schema, Script, Shared, State,
@@ -92,9 +92,12 @@ impl Sim {
     pub fn new(version: &Arc<Version>, options: &Options) -> Result<Self, Problem> {
         let dice = Dice::new();
         let vm = Vm::with(version, options, |lua| dice.install(lua))?;
+        let blame = |error| problem(&error, (RULES.into(), None));
+        // It binds its libraries now, before a global of the game's can hide one.
+        let ask_all = own_chunk(vm.lua(), include_str!("sim/visible.lua")).map_err(blame)?;
         let script = vm.run(RULES)?;
-        let (world, rules, schema) = assemble(vm.lua(), version, script, dice)
-            .map_err(|error| problem(&error, (RULES.into(), None)))?;
+        let (world, rules, schema) =
+            assemble(vm.lua(), version, script, dice, ask_all).map_err(blame)?;
         Ok(Self { world, rules, schema, options: options.clone(), times: BTreeMap::new(), vm })
     }
 
@@ -162,6 +165,7 @@ fn assemble(
     version: &Arc<Version>,
     script: mlua::Value,
     dice: Rc<Dice>,
+    ask_all: Function,
 ) -> mlua::Result<(Rc<World>, Rules, Arc<Schema>)> {
     let Some(table) = script.as_table().cloned() else {
         let came = came(&script);
@@ -195,7 +199,7 @@ fn assemble(
             .transpose()?,
         tick: handler("tick")?,
         reload: handler("reload")?,
-        visible: handler("visible")?.map(|rule| Visible::new(lua, rule)).transpose()?,
+        visible: handler("visible")?.map(|rule| Visible { rule, ask_all }),
         looks_back: version.files().iter().any(|(path, file)| {
             path.ends_with(".lua")
                 && str::from_utf8(&file.bytes).is_ok_and(|s| s.contains("seen_by"))

@@ -16,7 +16,7 @@ pub(crate) use query::Filter;
 pub use query::Hit;
 use serde::{Deserialize, Serialize};
 
-use crate::{PlayerId, Schema, Tick, Value, Viewer};
+use crate::{PlayerId, Schema, Tick, Value, Viewer, limits};
 
 pub type Shared = Rc<RefCell<State>>;
 
@@ -142,19 +142,7 @@ impl State {
         let mut records = std::iter::once(&self.fields)
             .chain(self.players.iter().map(|player| &player.fields))
             .chain(scripts.flat_map(|script| [&script.props, &script.state]));
-        let add = |sum: usize, record: &Value| match sum + record.weight() {
-            sum @ ..=crate::limits::STATE => Ok(sum),
-            sum => Err(sum),
-        };
-        records.try_fold(0, add).unwrap_or_else(|sum| sum)
-    }
-
-    /// Whether a reference leads to something.
-    pub(crate) fn has(&self, reference: &Value) -> bool {
-        match *reference {
-            Value::Entity(id) => self.entities.get(id).is_some(),
-            Value::Player(id) => self.player(id).is_some(),
-            _ => true,
-        }
+        let add = |sum, record: &Value| Some(sum + record.weight_within(limits::STATE - sum)?);
+        records.try_fold(0, add).unwrap_or(limits::STATE + 1)
     }
 }

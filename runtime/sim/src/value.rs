@@ -96,11 +96,16 @@ impl Value {
 
     /// Its size as the limits count it.
     pub fn weight(&self) -> usize {
-        let mut weight = 0;
-        self.walk(&mut |value| {
-            weight += 8 + if let Self::Text(text) = value { text.len() } else { 0 }
-        });
-        weight
+        self.weight_within(usize::MAX).unwrap_or(usize::MAX)
+    }
+
+    /// Its weight, unless that is over `limit`. A value may hold one part any number of times, so
+    /// counting stops there.
+    pub fn weight_within(&self, limit: usize) -> Option<usize> {
+        let add = |sum: usize, part: &Self| Some(sum + part.weight_within(limit - sum)?);
+        let own = 8 + if let Self::Text(text) = self { text.len() } else { 0 };
+        let sum = self.items().iter().try_fold((own <= limit).then_some(own)?, add)?;
+        self.entries().iter().try_fold(sum, |sum, (key, value)| add(add(sum, key)?, value))
     }
 }
 

@@ -1,8 +1,10 @@
 //! One sandboxed Luau VM over a version's scripts.
 
+mod bytecode;
 mod errors;
 mod guard;
 mod require;
+mod stops;
 mod watchdog;
 
 use std::fmt::Display;
@@ -72,6 +74,8 @@ impl Vm {
 
             crate::bridge::prepare(&lua)?;
             let (guard, globals) = (Guard::install(&lua), lua.globals());
+            let info: Function = globals.get::<Table>("debug")?.get("info")?;
+            lua.set_named_registry_value("debug.info", info)?;
             for (library, names) in REMOVED {
                 let library: Table = globals.get(library)?;
                 names.iter().try_for_each(|name| library.raw_remove(*name))?;
@@ -159,6 +163,11 @@ fn print(lua: &Lua, args: MultiValue) -> mlua::Result<()> {
 /// An API misuse. The error gets the file and line of the script that called.
 pub fn fail<T>(message: impl Display) -> mlua::Result<T> {
     Err(mlua::Error::runtime(message))
+}
+
+/// Luau's `debug.info`, which scripts do not get.
+pub fn debug_info(lua: &Lua) -> mlua::Result<Function> {
+    lua.named_registry_value("debug.info")
 }
 
 /// Where a function is defined.

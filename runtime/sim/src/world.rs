@@ -195,7 +195,7 @@ impl World {
     pub fn condemn(&self, id: EntityId) -> bool {
         let entities = &mut self.state.borrow_mut().entities;
         self.destroyed.set(true);
-        entities.position(id).is_some_and(|at| std::mem::take(&mut entities.edit(at).alive))
+        entities.position(id).is_some_and(|at| entities.condemn(at))
     }
 
     /// Gives this tick's events their entities, and takes out those that were destroyed.

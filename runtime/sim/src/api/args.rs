@@ -136,7 +136,7 @@ args! {
     f32, "a finite number", |value| f64::read(value).map(|n| n as f32).filter(|n| n.is_finite());
     Vec3, "a finite vector with parts within 1000000", |value| {
         let Value::Vector(v) = value else { return None };
-        Some(Vec3::new(v.x(), v.y(), v.z())).filter(|v| v.abs().cmple(Vec3::splat(limits::EXTENT)).all())
+        Some(Vec3::new(v.x(), v.y(), v.z())).filter(is_within_extent)
     };
     Arc<str>, "a string", |value| Some((&*value.as_string()?.to_str().ok()?).into());
     Name, "a string of at most 256 bytes", |value| {
@@ -195,6 +195,11 @@ impl<T: Arg> Arg for Option<T> {
     fn read(value: &Value) -> Option<Self> {
         if value.is_nil() { Some(None) } else { T::read(value).map(Some) }
     }
+}
+
+#[inline(always)]
+pub(crate) fn is_within_extent(vector: &Vec3) -> bool {
+    vector.abs().cmple(Vec3::splat(limits::EXTENT)).all()
 }
 
 fn color(value: &Value) -> Option<[u8; 4]> {

@@ -75,6 +75,10 @@ fn set(world: &World, id: EntityId, key: &str, value: mlua::Value) -> mlua::Resu
     }
     let entities = &mut world.state.borrow_mut().entities;
     let Some(at) = entities.position(id) else { return fail("the entity is gone") };
+    if MOTION.contains(&key) {
+        // The bridge makes every such write that is right.
+        return arg::<Vec3>(value, format_args!("entity.{key}")).map(drop);
+    }
     let mut traits = Traits::clone(&entities.as_slice()[at].traits);
     set_trait(&world.library.version, &mut traits, key, value, "entity.")?;
     if key == "parent" {

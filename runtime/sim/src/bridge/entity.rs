@@ -29,9 +29,10 @@ pub struct Handle {
     pub id: EntityId,
     /// Where in the list of entities it was last found.
     hint: Cell<u32>,
-    pub(super) bridge: *const Bridge,
-    /// `self.state` and `self.props`.
-    tables: [Cell<Option<(Pinned, RawTable)>>; 2],
+    bridge: *const Bridge,
+    /// `self.state` and `self.props`, and what keeps each alive while it is there.
+    tables: [Cell<Option<RawTable>>; 2],
+    pins: [Cell<Pinned>; 2],
     /// Whether a script has had `self.state` since it was last read back.
     lent: Cell<bool>,
 }
@@ -56,34 +57,45 @@ impl FromLua for EntityId {
 }
 
 impl Handle {
-    #[inline]
+    #[inline(always)]
+    pub(super) fn bridge(&self) -> &Bridge {
+        // SAFETY: the VM keeps the bridge alive.
+        unsafe { &*self.bridge }
+    }
+
+    #[inline(always)]
     pub(super) fn find(&self, state: &State) -> Option<usize> {
         let hint = self.hint.get() as usize;
         if state.entities.as_slice().get(hint).is_some_and(|entity| entity.id == self.id) {
             return Some(hint);
         }
+        self.search(state)
+    }
+
+    #[cold]
+    fn search(&self, state: &State) -> Option<usize> {
         state.entities.position(self.id).inspect(|&at| self.hint.set(at as u32))
     }
 
     /// It also finds one that only an event names.
-    #[inline]
+    #[inline(always)]
     pub(super) fn entity<'a>(&self, state: &'a State) -> Option<&'a Entity> {
-        let listed = self.find(state).map(|at| &state.entities.as_slice()[at]);
+        let listed = self.find(state).and_then(|at| state.entities.as_slice().get(at));
         listed.or_else(|| state.entities.get_named(self.id))
     }
 
     pub(super) fn state_table(&self) -> Option<RawTable> {
-        self.tables[STATE].get().filter(|_| self.lent.get()).map(|(_, table)| table)
+        self.tables[STATE].get().filter(|_| self.lent.get())
     }
 
     /// `self.state` or `self.props`, if it has been made.
     #[inline(always)]
-    pub(super) fn lend(&self, bridge: &Bridge, which: usize) -> Option<RawTable> {
-        let (_, table) = self.tables[which].get()?;
-        if which == STATE && bridge.writable && !self.lent.replace(true) {
-            bridge.entities.lent.borrow_mut().push(self);
+    pub(super) fn lend(&self, which: usize) -> Option<RawTable> {
+        if which == STATE && !self.lent.get() && self.bridge().writable {
+            self.lent.set(true);
+            self.bridge().entities.lent.borrow_mut().push(self);
         }
-        Some(table)
+        self.tables[which].get()
     }
 }
 
@@ -103,7 +115,10 @@ impl Handles {
         let Some(&(_, pointer)) = self.pinned.borrow().get(&id) else { return };
         // SAFETY: as in `get`.
         let handle = unsafe { &*pointer };
-        handle.tables[which].replace(table).into_iter().for_each(|(old, _)| stack.unpin(old));
+        let old = handle.pins[which].replace(table.map(|(pinned, _)| pinned).unwrap_or_default());
+        if handle.tables[which].replace(table.map(|(_, table)| table)).is_some() {
+            stack.unpin(old);
+        }
         let has = |which: usize| c_int::from(handle.tables[which].get().is_some()) << which;
         set_tag(pointer, TAGS.start() | has(STATE) | has(PROPS));
     }
@@ -147,12 +162,12 @@ impl Bridge {
         if let Some(&(pinned, _)) = self.entities.pinned.borrow().get(&id) {
             return stack.push_pinned(pinned);
         }
-        let (hint, tables, lent) = Default::default();
+        let (hint, tables, pins, lent) = Default::default();
         // SAFETY: Luau gives memory of this size, aligned for a pointer.
         let handle = unsafe {
             let (size, tag) = (size_of::<Handle>(), *TAGS.start());
             let memory = ffi::lua_newuserdatataggedwithmetatable(stack.raw(), size, tag);
-            memory.cast::<Handle>().write(Handle { id, hint, bridge: self, tables, lent });
+            memory.cast::<Handle>().write(Handle { id, hint, bridge: self, tables, pins, lent });
             memory.cast::<Handle>().cast_const()
         };
         stack.push_copy(-1);
@@ -211,13 +226,14 @@ impl Bridge {
         is_anything_gone: bool,
         faults: &mut Vec<Fault>,
     ) {
-        let (mut lent, mut state) = (self.entities.lent.borrow_mut(), shared.borrow_mut());
+        let (lent, state) = (&mut *self.entities.lent.borrow_mut(), &mut *shared.borrow_mut());
         // Entities come a behaviour at a time, so its type and keys are looked up once.
         let mut kind: Option<(Arc<Behaviour>, Rc<Shape>)> = None;
+        // The last to be lent are the likeliest to be in the cache still.
         while let Some(handle) = lent.pop() {
             // SAFETY: `drop_tables` takes a handle out of `lent` before it is unpinned.
             let handle = unsafe { &*handle };
-            let found = handle.find(&state).zip(handle.state_table());
+            let found = handle.find(state).zip(handle.tables[STATE].get());
             handle.lent.set(false);
             let Some((at, table)) = found else { continue };
             let Some(script) = &mut state.entities.slot(at).script else { continue };
@@ -230,7 +246,7 @@ impl Bridge {
             };
             let ty = &behaviour.state;
             if !(is_anything_gone && ty.refers)
-                && settle_flat(ty, &shape.keys, table, &mut script.state).is_some()
+                && settle_flat(ty, shape, table, &mut script.state).is_some()
             {
                 continue;
             }
@@ -239,7 +255,7 @@ impl Bridge {
                 let problem = Problem::new(&*behaviour.path, message);
                 faults.push(Fault { spot: Spot::Entity(handle.id, field), problem });
             };
-            self.settle_record(stack, &state, ty, table, &mut fields, &mut blame);
+            self.settle_record(stack, state, ty, table, &mut fields, &mut blame);
             if let Some(script) = &mut state.entities.slot(at).script {
                 script.state = fields;
             }
@@ -255,7 +271,7 @@ impl Bridge {
             };
             // A script may have kept a handle that we let go of. Only ours may hold tables.
             self.push_entity(stack, id);
-            let lend = || self.entities.get(id)?.lend(self, which);
+            let lend = || self.entities.get(id)?.lend(which);
             if let Some(table) = lend() {
                 return stack.push_raw(table);
             }

@@ -22,6 +22,7 @@ union Payload {
     pointer: *const c_void,
     number: f64,
     flag: c_int,
+    pair: [f32; 2],
 }
 
 /// `TValue`. In a key, the bits of `tag` above the fourth say how far it is to the next node.
@@ -81,9 +82,9 @@ pub struct ThreadHead {
 #[repr(transparent)]
 pub struct RawTable(NonNull<TableHead>);
 
-/// A string. Luau keeps one of each, so equal keys have the same address.
+/// A string and its hash. Luau keeps one of each, so equal keys have the same address.
 #[derive(Clone, Copy)]
-pub struct Key(*const StringHead);
+pub struct Key(*const StringHead, u32);
 
 #[derive(Clone, Copy)]
 pub enum Slot<'a> {
@@ -130,7 +131,8 @@ impl Raw {
     }
 
     pub fn key(&self) -> Option<Key> {
-        (self.kind() == ffi::LUA_TSTRING).then(|| Key(unsafe { self.payload.pointer }.cast()))
+        let head = || unsafe { self.payload.pointer }.cast::<StringHead>();
+        (self.kind() == ffi::LUA_TSTRING).then(|| Key(head(), unsafe { (*head()).hash }))
     }
 
     #[inline(always)]
@@ -166,9 +168,35 @@ impl Raw {
     }
 }
 
+impl Slot<'_> {
+    pub fn player(self) -> Option<PlayerId> {
+        if let Self::Table(table) = self { table.player() } else { None }
+    }
+}
+
 impl From<RawTable> for Raw {
     fn from(table: RawTable) -> Self {
         Self::new(table.0.as_ptr().cast(), ffi::LUA_TTABLE)
+    }
+}
+
+impl From<bool> for Raw {
+    fn from(flag: bool) -> Self {
+        let mut raw = Self::new(std::ptr::null(), ffi::LUA_TBOOLEAN);
+        raw.payload.flag = flag.into();
+        raw
+    }
+}
+
+impl From<f64> for Raw {
+    fn from(number: f64) -> Self {
+        Self { payload: Payload { number }, extra: 0.0, tag: ffi::LUA_TNUMBER }
+    }
+}
+
+impl From<Vec3> for Raw {
+    fn from(Vec3 { x, y, z }: Vec3) -> Self {
+        Self { payload: Payload { pair: [x, y] }, extra: z, tag: ffi::LUA_TVECTOR }
     }
 }
 
@@ -218,15 +246,15 @@ impl RawTable {
     #[inline(always)]
     pub fn get<'a>(self, key: Key) -> &'a Raw {
         let nodes = self.nodes();
-        let mut at = unsafe { (*key.0).hash } as usize & (nodes.len() - 1);
+        let mut node = nodes.as_ptr().wrapping_add(key.1 as usize & (nodes.len() - 1));
         loop {
-            let node = &nodes[at];
-            if node.key.key().is_some_and(|found| found.0 == key.0) {
-                return &node.value;
+            let Node { value, key: held } = unsafe { &*node };
+            if held.kind() == ffi::LUA_TSTRING && unsafe { held.payload.pointer } == key.0.cast() {
+                return value;
             }
-            match node.key.tag >> 4 {
+            match held.tag >> 4 {
                 0 => return &Raw::NIL,
-                next => at = at.wrapping_add_signed(next as isize),
+                next => node = node.wrapping_offset(next as isize),
             }
         }
     }

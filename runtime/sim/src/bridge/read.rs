@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_same(&self, slot: Slot, value: &Value) -> bool {
         let is_reference = matches!(value, Value::Entity(_) | Value::Player(_));
         slot.is(value) && (!is_reference || self.bridge.exists(self.state, value))
@@ -100,7 +100,8 @@ impl<'a> Reader<'a> {
         let mut room = limits::FIELD;
         let value = ty.conform_within(&loose, Range::Clamp, &mut room);
         self.notes.fresh += limits::FIELD - room;
-        let value = ty.prune(&value?, &|v| self.bridge.exists(self.state, v));
+        let value = value?;
+        let value = ty.pruned(&value, &|it| self.bridge.exists(self.state, it)).unwrap_or(value);
         let weight = value.weight();
         self.budget.spend(weight - 8)?;
         self.grown += weight;
@@ -115,9 +116,7 @@ impl<'a> Reader<'a> {
         old: &Value,
     ) -> Result<Option<Value>, Bad> {
         let (shape, repairs) = (self.bridge.metatables.known(ty), self.repairs.len());
-        let is_ours =
-            |shape: &Shape| table.metatable() == Some(shape.metatable) && !table.is_frozen();
-        let shape = shape.filter(|it| is_ours(it) && self.notes.seen.insert(table));
+        let shape = shape.filter(|it| it.owns(table) && self.notes.seen.insert(table));
         let read = match (&ty.kind, shape) {
             (Kind::Record(record), Some(shape)) => {
                 self.read_record(record, &shape.keys, table, old)
@@ -131,6 +130,30 @@ impl<'a> Reader<'a> {
         // What is written anew takes the tables in it away.
         self.repairs.truncate(if self.is_untidy { repairs } else { usize::MAX });
         read
+    }
+
+    /// The quick way past most items of a large table: a number, or a record of `shape` with no table
+    /// in it, that is as it was. The caller sees to it that the budget holds.
+    #[inline(always)]
+    fn skip(&mut self, shape: Option<&Shape>, raw: &Raw, old: &Value) -> bool {
+        if let Value::Number(was) = *old {
+            return raw.number() == Some(was);
+        }
+        let (Value::Record(values), Some(shape), Slot::Table(table)) = (old, shape, raw.slot())
+        else {
+            return false;
+        };
+        let mut weight = 0;
+        let is_same = |(&key, was)| {
+            let slot = table.get(key).slot();
+            weight += 8 + text_length(slot);
+            self.is_same(slot, was)
+        };
+        let is_same = shape.owns(table)
+            && shape.keys.iter().zip(values.iter()).all(is_same)
+            && self.notes.seen.insert(table);
+        self.budget.spent += if is_same { weight } else { 0 };
+        is_same
     }
 
     /// Reads what `table` holds under `key`, and notes it if Lua must be given that anew.
@@ -187,11 +210,12 @@ impl<'a> Reader<'a> {
             items
         };
         let mut changed = (raws.len() != old.len()).then(copy);
-        let is_same_number = |(raw, was): (&Raw, &Value)| matches!(was, &Value::Number(was) if raw.number() == Some(was));
-        let mut next = 0;
+        let (shape, mut next) = (self.bridge.metatables.known(of), 0);
         loop {
             let rest = raws[next..].iter().zip(old.get(next..).unwrap_or_default());
-            let at = next + rest.take_while(|pair| is_same_number(*pair)).count();
+            let at =
+                next + rest.take_while(|(raw, was)| self.skip(shape.as_deref(), raw, was)).count();
+            self.budget.spend(0)?;
             let Some(raw) = raws.get(at) else { break };
             next = at + 1;
             if raw.is_nil() {
@@ -221,74 +245,88 @@ impl<'a> Reader<'a> {
         table: RawTable,
         old: &Value,
     ) -> Result<Option<Value>, Bad> {
-        let (old, mut has_dead_key) = (old.entries(), false);
+        let (old, shape) = (old.entries(), self.bridge.metatables.known(of));
         let mut places = self.notes.places[1].remove(&table).unwrap_or_default();
         places.resize(table.capacity(), u32::MAX);
-        let (mut kept, mut changed, mut added) = (0, Vec::new(), Vec::new());
+        let (mut edits, mut has_dead_key) = (Edits::new(old.len()), false);
         for (place, slot, raw) in table.entries() {
             self.budget.spend(16 + text_length(slot))?;
             let mut at = places[place] as usize;
             if !old.get(at).is_some_and(|(key, _)| self.is_same(slot, key)) {
                 let key = Budget::new(limits::FIELD).key(slot)?;
-                let found = old.binary_search_by(|(known, _)| known.key_order(&key));
-                places[place] = u32::MAX;
                 if !self.bridge.exists(self.state, &key) {
                     has_dead_key = true;
                     continue;
                 }
-                let Ok(found) = found else {
-                    let blame = |bad: Bad| bad.at_key(&key);
-                    keys.conform(&key, Range::Refuse).map_err(blame)?;
-                    let is = self.read_part((table, || Err(key.clone())), of, raw, &Value::Nil);
-                    self.grown += key.weight();
-                    added.extend(is.map_err(blame)?.map(|is| (key, is)));
-                    continue;
-                };
-                (at, places[place]) = (found, found as u32);
+                match old.binary_search_by(|(known, _)| known.key_order(&key)) {
+                    Ok(found) => (at, places[place]) = (found, found as u32),
+                    Err(before) => {
+                        let blame = |bad: Bad| bad.at_key(&key);
+                        keys.conform(&key, Range::Refuse).map_err(blame)?;
+                        let is = self.read_part((table, || Err(key.clone())), of, raw, &Value::Nil);
+                        self.grown += key.weight();
+                        edits.added.extend(is.map_err(blame)?.map(|is| (before, (key, is))));
+                        continue;
+                    }
+                }
             }
             let (key, was) = &old[at];
-            let is = self.read_part((table, || Err(key.clone())), of, raw, was);
-            changed.extend(is.map_err(|bad| bad.at_key(key))?.map(|is| (at, is)));
-            kept += 1;
+            edits.is_kept[at] = true;
+            if !self.skip(shape.as_deref(), raw, was) {
+                let is = self.read_part((table, || Err(key.clone())), of, raw, was);
+                match is.map_err(|bad| bad.at_key(key))? {
+                    Some(Value::Nil) => edits.is_kept[at] = false,
+                    is => edits.changed.extend(is.map(|is| (at, is))),
+                }
+            }
         }
+        self.budget.spend(0)?;
         self.is_untidy = has_dead_key;
-        let is_same = kept == old.len() && changed.is_empty() && added.is_empty();
-        let entries = (!is_same).then(|| merge(old, table, &mut places, changed, added));
+        let entries = edits.apply(old, &mut places);
         self.notes.places[0].insert(table, places);
         entries.iter().try_for_each(|entries| ty.check_length(entries.len(), "entries"))?;
         Ok(entries.map(|entries| Value::Map(Arc::new(entries))))
     }
 }
 
-/// The entries that a map now has. `places` follows those that move.
-fn merge(
-    old: &[(Value, Value)],
-    table: RawTable,
-    places: &mut [u32],
+type Entry = (Value, Value);
+
+/// What scripts did to a map, by the places of its old entries.
+struct Edits {
+    is_kept: Vec<bool>,
     changed: Vec<(usize, Value)>,
-    mut added: Vec<(Value, Value)>,
-) -> Vec<(Value, Value)> {
-    let mut values = vec![Value::Nil; old.len()];
-    for at in table.entries().map(|(place, ..)| places[place] as usize).filter(|at| *at < old.len())
-    {
-        values[at] = old[at].1.clone();
+    /// Each goes before the old entry at its place.
+    added: Vec<(usize, Entry)>,
+}
+
+impl Edits {
+    fn new(length: usize) -> Self {
+        Self { is_kept: vec![false; length], changed: Vec::new(), added: Vec::new() }
     }
-    changed.into_iter().for_each(|(at, value)| values[at] = value);
-    added.sort_by(|a, b| a.0.key_order(&b.0));
-    let mut entries = Vec::with_capacity(old.len() + added.len());
-    let (mut added, mut moves) = (added.into_iter().peekable(), Vec::with_capacity(old.len()));
-    for ((key, _), value) in old.iter().zip(values) {
-        while let Some(entry) = added.next_if(|(new, _)| new.key_order(key).is_lt()) {
-            entries.push(entry);
+
+    /// The entries that the map now has, unless they are `old`. `places` follows those that move.
+    fn apply(mut self, old: &[Entry], places: &mut [u32]) -> Option<Vec<Entry>> {
+        if self.changed.is_empty() && self.added.is_empty() && !self.is_kept.contains(&false) {
+            return None;
         }
-        moves.push(entries.len() as u32);
-        if value != Value::Nil {
-            entries.push((key.clone(), value));
+        self.added.sort_by(|(_, a), (_, b)| a.0.key_order(&b.0));
+        let mut entries = Vec::with_capacity(old.len() + self.added.len());
+        let (mut added, mut moves) =
+            (self.added.into_iter().peekable(), Vec::with_capacity(old.len()));
+        for (at, entry) in old.iter().enumerate() {
+            while let Some((_, new)) = added.next_if(|(before, _)| *before == at) {
+                entries.push(new);
+            }
+            moves.push(entries.len() as u32);
+            if self.is_kept[at] {
+                entries.push(entry.clone());
+            }
         }
+        entries.extend(added.map(|(_, new)| new));
+        self.changed.into_iter().for_each(|(at, value)| entries[moves[at] as usize].1 = value);
+        places.iter_mut().for_each(|at| *at = moves.get(*at as usize).copied().unwrap_or(u32::MAX));
+        Some(entries)
     }
-    entries.extend(added);
-    places.iter_mut().for_each(|at| *at = moves.get(*at as usize).copied().unwrap_or(u32::MAX));
-    entries
 }
 
 fn text_length(slot: Slot) -> usize {

@@ -19,8 +19,18 @@ pub struct Shape {
     pub metatable: RawTable,
     /// The names of a record's fields, which are found with no hashing.
     pub keys: Vec<Key>,
+    /// For each field, the least and the greatest number that it takes as it is.
+    pub ranges: Vec<[f64; 2]>,
     /// Its metamethods point at it.
     _record: Option<Arc<Record>>,
+}
+
+impl Shape {
+    /// Whether we made this table for its type, and may write to it.
+    #[inline(always)]
+    pub fn owns(&self, table: RawTable) -> bool {
+        table.metatable() == Some(self.metatable) && !table.is_frozen()
+    }
 }
 
 /// By record. Lists and maps share one, which only marks them as ours.
@@ -58,7 +68,9 @@ impl Metatables {
                 stack.value(-1).key().inspect(|_| _ = stack.pin())
             };
             let keys = ty.fields().iter().filter_map(key).collect();
-            let shape = Rc::new(Shape { metatable, keys, _record: record.cloned() });
+            let range = |field: &Field| [f64::MIN, f64::MAX].map(|end| field.ty.clamp(end));
+            let ranges = ty.fields().iter().map(range).collect();
+            let shape = Rc::new(Shape { metatable, keys, ranges, _record: record.cloned() });
             self.0.borrow_mut().insert(record.map(Arc::as_ptr), shape.clone());
             shape
         })
@@ -114,7 +126,7 @@ unsafe extern "C-unwind" fn missing(state: *mut ffi::lua_State) -> c_int {
 unsafe extern "C-unwind" fn add(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: only `Metatables::of` hands this to Luau.
     let (stack, _, record, unknown) = unsafe { called(state) };
-    let is_player = matches!(stack.slot(1), Slot::Table(table) if table.player().is_some());
+    let is_player = stack.slot(1).player().is_some();
     match unknown {
         Some(key) if is_player && crate::schema::PLAYER_BUILT_INS.contains(&&*key) => {
             stack.raise(&format!("player.{key} is read-only"))

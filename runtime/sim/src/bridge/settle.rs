@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Bridge;
 use super::raw::{Key, RawTable, Slot};
 use super::read::{Reader, Repair};
+use super::record::Shape;
 use super::stack::Stack;
 use crate::{Kind, State, Type, Value};
 
@@ -48,36 +49,45 @@ impl Type {
 #[inline(always)]
 pub(super) fn settle_flat(
     ty: &Type,
-    keys: &[Key],
+    shape: &Shape,
     table: RawTable,
     value: &mut Value,
 ) -> Option<bool> {
     let (Value::Record(values), mut has_changed) = (value, false) else { return None };
-    for (at, (field, &key)) in ty.fields().iter().zip(keys).enumerate() {
-        let (raw, old) = (table.get(key), &values[at]);
-        if let (Some(is), &Value::Number(was)) = (raw.number(), old) {
-            if is != was {
-                (is.is_finite() && field.ty.clamp(is) == is).then_some(())?;
-                if let Value::Number(number) = field_of(values, at) {
-                    (*number, has_changed) = (is, true);
-                }
+    if Arc::strong_count(values) > 1 {
+        // Others tell by its address that it has not changed, so only a change may copy it.
+        let Some(at) = first_difference(&shape.keys, table, values) else { return Some(false) };
+        ty.fields()[at].ty.replace(&values[at], table.get(shape.keys[at]).slot())?;
+    }
+    let fields = shape.keys.iter().zip(&shape.ranges).zip(own(values));
+    for (at, ((&key, &[least, most]), old)) in fields.enumerate() {
+        let raw = table.get(key);
+        if let (Some(is), Value::Number(was)) = (raw.number(), &mut *old) {
+            (least <= is && is <= most).then_some(())?;
+            if is != *was {
+                (*was, has_changed) = (is, true);
             }
         } else if !raw.slot().is(old) {
-            (*field_of(values, at), has_changed) = (field.ty.replace(old, raw.slot())?, true);
+            (*old, has_changed) = (ty.fields()[at].ty.replace(old, raw.slot())?, true);
         }
     }
     Some(has_changed)
 }
 
+#[inline(always)]
+fn first_difference(keys: &[Key], table: RawTable, values: &[Value]) -> Option<usize> {
+    keys.iter().zip(values).position(|(&key, value)| !table.get(key).slot().is(value))
+}
+
 /// `Arc::make_mut` without its atomic exchange, which costs as much as the rest of the work.
 #[inline(always)]
-fn field_of(values: &mut Arc<Vec<Value>>, at: usize) -> &mut Value {
-    if Arc::strong_count(values) > 1 || Arc::weak_count(values) > 0 {
-        return &mut Arc::make_mut(values)[at];
+fn own(values: &mut Arc<Vec<Value>>) -> &mut [Value] {
+    if Arc::strong_count(values) > 1 {
+        return Arc::make_mut(values).as_mut_slice();
     }
     std::sync::atomic::fence(std::sync::atomic::Ordering::Acquire);
     // SAFETY: we hold the only reference, exclusively, and no value is ever pointed at weakly.
-    unsafe { &mut (&mut *Arc::as_ptr(values).cast_mut())[at] }
+    unsafe { &mut *Arc::as_ptr(values).cast_mut() }
 }
 
 impl Bridge {
@@ -102,7 +112,7 @@ impl Bridge {
             };
             match read.and_then(|new| new.map(admit).transpose()) {
                 Ok(None) => {}
-                Ok(Some(value)) => *field_of(values, at) = value,
+                Ok(Some(value)) => own(values)[at] = value,
                 Err(bad) => {
                     reader.is_untidy = true;
                     let cause = bad.in_field(&field.name).describe(&record.label);

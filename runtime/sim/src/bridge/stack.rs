@@ -14,7 +14,7 @@ use super::raw::{Raw, RawTable, Slot, ThreadHead};
 pub struct Stack(*mut ffi::lua_State);
 
 /// A Lua value that the registry keeps alive.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub struct Pinned(c_int);
 
 /// Runs `work` with `args` on the stack, and gives what it leaves there.
@@ -77,7 +77,7 @@ impl Stack {
         self.value(at).slot()
     }
 
-    /// Pushes a table or a key that is alive.
+    /// Pushes a value. A table or a key must be alive.
     #[inline]
     pub fn push_raw(self, value: impl Into<Raw>) {
         // The collector scans a running thread's stack again, so this needs no barrier.

@@ -65,8 +65,7 @@ impl Bridge {
                     (&state.schema.state, self.fields.borrow().as_ref()?.table, &state.fields, at)
                 }
                 Spot::Player(id, at) => {
-                    let table = self.players.borrow().get(&id)?.fields.table;
-                    (&state.schema.player, table, &state.player(id)?.fields, at)
+                    (&state.schema.player, self.roster.table(id)?, &state.player(id)?.fields, at)
                 }
                 Spot::Entity(id, at) => {
                     let script = state.entities.get(id)?.script.as_ref()?;

@@ -26,7 +26,7 @@ impl Bridge {
                 return self.push_entity(stack, id);
             }
             &Value::Entity(id) if self.exists(state, value) => return self.push_entity(stack, id),
-            &Value::Player(id) => return self.push_player(stack, id),
+            &Value::Player(id) => return stack.push_raw(self.player(id)),
             Value::Nil | Value::Entity(_) => return stack.push_nil(),
             Value::List(items) => {
                 let of = if let Some(Kind::List(of)) = kind { Some(&**of) } else { None };
@@ -66,11 +66,12 @@ impl Bridge {
         stack.freeze(-1, frozen);
     }
 
-    pub(super) fn exists(&self, state: &State, value: &Value) -> bool {
+    /// Whether it is something: not nil, nor a reference to what is gone.
+    pub fn exists(&self, state: &State, value: &Value) -> bool {
         match *value {
             Value::Nil => false,
             Value::Entity(id) => state.entities.get(id).is_some(),
-            Value::Player(id) => self.players.borrow().contains_key(&id),
+            Value::Player(id) => self.roster.table(id).is_some(),
             _ => true,
         }
     }

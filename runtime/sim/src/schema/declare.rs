@@ -1,7 +1,6 @@
 //! The `kumpu` module, and the reading of what scripts declare with it.
 
 use std::collections::BTreeMap;
-
 use std::sync::Arc;
 
 use glamx::Vec3;
@@ -15,8 +14,8 @@ use crate::{Value, fail, limits};
 const DEFAULT_RATE: f64 = 20.0;
 /// Fields in one declaration, counted with those of the records in it.
 const MAX_PARTS: usize = 4_096;
-pub(crate) const PLAYER_BUILT_INS: [&str; 8] =
-    ["id", "name", "seat", "input", "is_host", "is_bot", "connected", "emit"];
+pub(crate) const PLAYER_BUILT_INS: [&str; 9] =
+    ["id", "name", "seat", "input", "is_host", "is_bot", "connected", "emit", "saved"];
 
 struct Declared(Type);
 

@@ -172,6 +172,7 @@ impl Sim {
         *world.ledger.borrow_mut() = Ledger { last_entity: PREDICTED_IDS, ..Ledger::default() };
         *world.state.borrow_mut() = state;
         world.fit_gravity();
+        world.relist_behaviours();
         world.bridge.tally.add(0);
         if let Err(error) = world.bridge.show(self.vm.lua()) {
             self.vm.report(crate::vm::problem(&error, (RULES.into(), None)));

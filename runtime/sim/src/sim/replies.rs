@@ -52,7 +52,7 @@ impl Sim {
             (Ok(Answer::Top(rows)), _) => Value::List(Arc::new(rows.iter().map(row).collect())),
         };
         let player = errand.of.map(Value::Player);
-        let is_here = player.iter().all(|player| self.world.state.borrow().has(player));
+        let is_here = errand.of.is_none_or(|id| self.world.state.borrow().player(id).is_some());
         if let Some(then) = errand.then.as_ref().filter(|_| is_here) {
             let args: Vec<_> =
                 player.into_iter().chain([answer]).chain(then.args.clone()).collect();

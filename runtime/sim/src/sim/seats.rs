@@ -62,6 +62,7 @@ impl Sim {
     /// Empties the match. No `destroy` handler runs, since nothing is left for it to act on.
     fn clear(&self) -> mlua::Result<()> {
         let (world, lua) = (&self.world, self.vm.lua());
+        world.bridge.show_roster(lua)?;
         world.bridge.settle(lua, false)?;
         let all: Vec<_> = world.state.borrow().entities.iter().map(|entity| entity.id).collect();
         for id in all {

@@ -9,7 +9,6 @@ use kumpu_pack::Problem;
 use mlua::{Function, IntoLuaMulti};
 
 use super::{RULES, Sim, TickInput, named_handler};
-
 use crate::api::args::arg;
 use crate::bridge::Fault;
 use crate::physics::{Touch, TouchKind};

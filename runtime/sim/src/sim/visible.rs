@@ -2,24 +2,19 @@
 
 use std::sync::Arc;
 
-use mlua::{Function, Lua, LuaString};
+use mlua::{Function, LuaString};
 
 use super::Sim;
-use crate::vm::own_chunk;
+
 use crate::{EntityId, PlayerId, State, Value};
 
 /// What the rule said of each entity that it had an opinion on, by id.
 pub(crate) type Verdicts = Arc<[(EntityId, bool)]>;
 
 pub(super) struct Visible {
-    rule: Function,
-    ask_all: Function,
-}
-
-impl Visible {
-    pub fn new(lua: &Lua, rule: Function) -> mlua::Result<Self> {
-        Ok(Self { rule, ask_all: own_chunk(lua, include_str!("visible.lua"))? })
-    }
+    pub rule: Function,
+    /// `visible.lua`.
+    pub ask_all: Function,
 }
 
 impl Sim {

@@ -1,7 +1,7 @@
 //! The entities of a match, in the order of their ids, with what is derived from them.
 
 use std::cell::{Ref, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glamx::{Pose3, Vec3};
@@ -16,6 +16,8 @@ use crate::{BodyKind, Entity, EntityId, Motion, Traits};
 pub struct Entities {
     list: Vec<Entity>,
     census: u64,
+    /// How many have been spawned or destroyed.
+    pub(super) turnover: u64,
     /// Entities that an event names, though they are gone or have not arrived yet.
     pub extras: Vec<Entity>,
     /// The pose of each child in the space of its parent, by parent and child.
@@ -27,7 +29,7 @@ pub struct Entities {
 }
 
 /// Ids by name and by tag.
-type Labels = [FxHashMap<Arc<str>, Vec<EntityId>>; 2];
+type Labels = [FxHashMap<Arc<str>, BTreeSet<EntityId>>; 2];
 
 impl Clone for Entities {
     fn clone(&self) -> Self {
@@ -110,9 +112,16 @@ impl Entities {
             label(labels, &entity);
         }
         self.census ^= mark(&entity);
+        self.turnover += 1;
         self.list.push(entity);
         self.link(self.list.len() - 1);
         self.edit(self.list.len() - 1);
+    }
+
+    /// Marks an entity as destroyed, and says whether it was alive.
+    pub(crate) fn condemn(&mut self, at: usize) -> bool {
+        self.turnover += 1;
+        std::mem::take(&mut self.edit(at).alive)
     }
 
     /// Takes out the entities that were destroyed.
@@ -123,14 +132,14 @@ impl Entities {
             if let Some(parent) = entity.traits.parent {
                 self.family.remove(&(parent, entity.id));
             }
+            self.labels.get_mut().iter_mut().for_each(|it| unlabel(it, entity.id, &entity.traits));
         }
         self.index.get_mut().forget(gone.iter().any(Entity::is_static));
-        *self.labels.get_mut() = None;
         gone
     }
 
     /// For a change that the physics world must hear of.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn edit(&mut self, at: usize) -> &mut Entity {
         let entity = &mut self.list[at];
         if !entity.dirty && entity.solid.is_some() {
@@ -164,8 +173,11 @@ impl Entities {
     pub(crate) fn set_traits(&mut self, at: usize, traits: Traits) {
         let entity = &mut self.list[at];
         let before = std::mem::replace(&mut entity.traits, Arc::new(traits));
-        if before.name != entity.traits.name || before.tag != entity.traits.tag {
-            *self.labels.get_mut() = None;
+        if let Some(labels) = self.labels.get_mut()
+            && (before.name != entity.traits.name || before.tag != entity.traits.tag)
+        {
+            unlabel(labels, entity.id, &before);
+            label(labels, entity);
         }
         if before.parent != entity.traits.parent {
             self.family.remove(&(before.parent.unwrap_or_default(), entity.id));
@@ -249,22 +261,23 @@ impl Entities {
         }
     }
 
-    pub(crate) fn named(&self, name: &str) -> Ref<'_, [EntityId]> {
+    pub(crate) fn named(&self, name: &str) -> Ref<'_, BTreeSet<EntityId>> {
         self.labelled(0, name)
     }
 
-    pub(crate) fn tagged(&self, tag: &str) -> Ref<'_, [EntityId]> {
+    pub(crate) fn tagged(&self, tag: &str) -> Ref<'_, BTreeSet<EntityId>> {
         self.labelled(1, tag)
     }
 
-    fn labelled(&self, kind: usize, text: &str) -> Ref<'_, [EntityId]> {
+    fn labelled(&self, kind: usize, text: &str) -> Ref<'_, BTreeSet<EntityId>> {
         self.labels.borrow_mut().get_or_insert_with(|| {
             let mut labels = Labels::default();
             self.list.iter().for_each(|entity| label(&mut labels, entity));
             labels
         });
+        static NONE: BTreeSet<EntityId> = BTreeSet::new();
         Ref::map(self.labels.borrow(), |labels| {
-            labels.as_ref().and_then(|labels| labels[kind].get(text)).map_or(&[][..], Vec::as_slice)
+            labels.as_ref().and_then(|labels| labels[kind].get(text)).unwrap_or(&NONE)
         })
     }
 }
@@ -277,7 +290,17 @@ fn mark(entity: &Entity) -> u64 {
 fn label(labels: &mut Labels, entity: &Entity) {
     for (map, text) in labels.iter_mut().zip([&entity.traits.name, &entity.traits.tag]) {
         if !text.is_empty() {
-            map.entry(text.clone()).or_default().push(entity.id);
+            map.entry(text.clone()).or_default().insert(entity.id);
+        }
+    }
+}
+
+fn unlabel(labels: &mut Labels, id: EntityId, traits: &Traits) {
+    for (map, text) in labels.iter_mut().zip([&traits.name, &traits.tag]) {
+        let Some(ids) = map.get_mut(text) else { continue };
+        ids.remove(&id);
+        if ids.is_empty() {
+            map.remove(text);
         }
     }
 }

@@ -161,5 +161,6 @@ pub fn rotation_from_lua(angles: Vec3) -> Quat {
 
 pub fn rotation_to_lua(rotation: Quat) -> Vec3 {
     let (yaw, pitch, roll) = rotation.to_euler(EulerRot::YXZ);
-    Vec3::new(pitch, yaw, roll)
+    // The sum turns -0, which would be printed as that, into 0.
+    Vec3::new(pitch, yaw, roll) + Vec3::ZERO
 }

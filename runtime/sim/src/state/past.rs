@@ -15,12 +15,15 @@ const WINDOW: f32 = 0.5;
 /// The pose and the count of teleports of each body that moves, by id.
 type Poses = Arc<[(EntityId, Pose3, u8)]>;
 
+/// The beat that a world was made in, and the turnover of entities by then.
+type Made = (Tick, u64);
+
 #[derive(Default)]
 pub(crate) struct Past {
     /// The newest first: the end of the last tick, and of those before.
     ticks: VecDeque<Poses>,
-    /// The world of each player who has been asked about, and the tick that it was made in.
-    worlds: RefCell<FxHashMap<PlayerId, (Tick, State)>>,
+    /// The world of each player who has been asked about.
+    worlds: RefCell<FxHashMap<PlayerId, (Made, State)>>,
 }
 
 impl Clone for Past {
@@ -48,7 +51,8 @@ impl State {
     }
 
     /// Asks `query` of the world as it was on this player's screen when they gave the input of
-    /// this tick. What they own stands where it stood when the tick first asked.
+    /// this tick. What they own stands where it stood when the tick first asked, or
+    /// first asked after something was spawned or destroyed.
     pub(crate) fn as_seen_by<R>(
         &self,
         player: Option<PlayerId>,
@@ -61,9 +65,11 @@ impl State {
             return query(self);
         };
         let mut worlds = self.past.worlds.borrow_mut();
-        let (made_in, world) =
-            worlds.entry(player.who.id).or_insert_with(|| (Tick(0), State::new(&self.schema)));
-        if std::mem::replace(made_in, self.beat()) != self.beat() {
+        let (made_in, world) = worlds
+            .entry(player.who.id)
+            .or_insert_with(|| (Made::default(), State::new(&self.schema)));
+        let now = (self.beat(), self.entities.turnover);
+        if std::mem::replace(made_in, now) != now {
             let last = self.past.ticks.len() - 1;
             let back = (player.delay - 1.0).min(last as f32);
             let (newer, older) =

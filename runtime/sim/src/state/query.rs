@@ -51,12 +51,19 @@ pub(super) struct Index {
 }
 
 impl Index {
-    #[inline]
+    #[inline(always)]
     pub fn moved(&mut self, at: usize, entity: &Entity) {
-        if !self.maps.is_empty() && entity.is_static() {
+        if !self.maps.is_empty() || self.tree.is_some() {
+            self.outdate(at, entity);
+        }
+    }
+
+    fn outdate(&mut self, at: usize, entity: &Entity) {
+        if entity.is_static() {
             self.maps.clear();
         }
-        if let Some(tree) = &self.tree {
+        // One with no body is not in the tree, or is passed over there.
+        if let Some(tree) = self.tree.as_ref().filter(|_| entity.solid.is_some()) {
             self.stale.push(at as u32);
             self.wear += 1;
             if self.wear > 64 + tree.leaf_count() as usize / 2 {

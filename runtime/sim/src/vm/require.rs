@@ -9,6 +9,7 @@ use mlua::chunk::ChunkMode;
 use mlua::{Function, Lua, Value};
 use rustc_hash::FxHashMap;
 
+use super::bytecode::with_stops;
 use super::{Module, Options, compiler, fail, problem};
 use crate::api::args::arg;
 use crate::schema::kumpu_module;
@@ -97,7 +98,7 @@ pub(crate) fn compile(version: &Version, path: &str) -> Result<Rc<[u8]>, Problem
     let compiler =
         if joins > MAX_FOLDED { compiler().set_optimization_level(0) } else { compiler() };
     let bytecode: Rc<[u8]> = match compiler.compile(&*file.bytes) {
-        Ok(bytecode) => bytecode.into(),
+        Ok(bytecode) => with_stops(&bytecode).map_err(|cause| Problem::new(path, cause))?.into(),
         Err(mlua::Error::SyntaxError { message, .. }) => {
             let placed =
                 mlua::Error::runtime(format!("{path}:{}", message.trim_start_matches(':')));

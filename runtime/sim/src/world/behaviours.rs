@@ -59,11 +59,6 @@ impl Behaviours {
         let (each, reached) = own_chunk(lua, include_str!("each.lua"))?;
         Ok(Self { loaded: RefCell::default(), listed: Cell::default(), each, reached })
     }
-
-    pub fn relist(&self) {
-        self.listed.set(None);
-        self.loaded.borrow().values().flat_map(|it| &it.entities).for_each(|it| it.sound.set(0));
-    }
 }
 
 /// Runs the script at `path`, and reads it as a behaviour.
@@ -163,7 +158,7 @@ impl World {
             script.and_then(|it| loaded.get(&it.behaviour.path)?.entities.as_ref())
             && let Ok(at) = listed.ids.binary_search(&id)
         {
-            listed.table.raw_set(at + 1, false)?;
+            listed.table.raw_set(at + 1, mlua::Nil)?;
             listed.sound.set(listed.sound.get().min(at));
             self.behaviours.listed.set(None);
         }
@@ -182,18 +177,21 @@ impl World {
         let round = |loaded: &Loaded| {
             let runs = loaded.behaviour.predicted || !self.predicting.get();
             let tick = loaded.handlers[Handler::Tick as usize].clone().filter(|_| runs)?;
-            Some((loaded.behaviour.clone(), tick, loaded.entities.as_ref()?.table.clone()))
+            let Listed { table, ids, .. } = loaded.entities.as_ref()?;
+            Some((loaded.behaviour.clone(), tick, table.clone(), ids.len()))
         };
         let rounds: Vec<_> = loaded.borrow().values().filter_map(round).collect();
-        for (behaviour, tick, entities) in rounds {
-            let (began, mut first) = (Instant::now(), 1);
+        for (behaviour, tick, entities, length) in rounds {
+            let (began, mut last) = (Instant::now(), 0);
             let mut run_all = || {
-                while first <= entities.raw_len() && !self.guard.is_off(&tick) {
-                    let rest = || each.call::<()>((&tick, self.game(), &entities, first, self.dt));
+                // An error ends one entity's tick, and the rest still have theirs.
+                while last < length && !self.guard.is_off(&tick) {
+                    let rest =
+                        || each.call::<()>((&tick, self.game(), &entities, last, length, self.dt));
                     if self.guard.handle(lua, &tick, rest).is_some() {
                         break;
                     }
-                    first = reached.call(()).map_or(usize::MAX, |at: usize| at.max(first) + 1);
+                    last = reached.call(()).map_or(length, |at: usize| at.max(last + 1));
                 }
             };
             if behaviour.predicted {
@@ -215,6 +213,13 @@ impl World {
         self.bridge.read(|state| (state.salt, state.tick.0, stream))
     }
 
+    /// For when entities have been swapped for others, which may have the same ids.
+    pub fn relist_behaviours(&self) {
+        let Behaviours { listed, loaded, .. } = &self.behaviours;
+        listed.set(None);
+        loaded.borrow().values().flat_map(|it| &it.entities).for_each(|it| it.sound.set(0));
+    }
+
     fn list_entities(&self, lua: &Lua) -> mlua::Result<()> {
         let (state, mut loaded) = (self.state.borrow(), self.behaviours.loaded.borrow_mut());
         let census = Some(state.entities.census());
@@ -222,7 +227,7 @@ impl World {
             return Ok(());
         }
         let mut lists = rustc_hash::FxHashMap::<_, Vec<_>>::default();
-        for entity in state.entities.iter() {
+        for entity in state.entities.iter().filter(|entity| entity.alive) {
             if let Some(script) = &entity.script {
                 lists.entry(Arc::as_ptr(&script.behaviour)).or_default().push(entity.id);
             }
@@ -232,14 +237,14 @@ impl World {
         {
             let before = loaded.entities.take();
             let Some(ids) = lists.remove(&Arc::as_ptr(&loaded.behaviour)) else { continue };
-            let (table, kept) = match before {
-                Some(Listed { table, ids: old, sound }) => (
-                    table,
-                    old.iter().zip(&ids).take(sound.get()).take_while(|(a, b)| a == b).count(),
-                ),
-                None => (lua.create_table_with_capacity(ids.len(), 0)?, 0),
+            let (table, known) = match before {
+                Some(Listed { table, ids: old, sound }) => {
+                    let same = old.iter().zip(&ids).take(sound.get()).take_while(|(a, b)| a == b);
+                    (table, [same.count(), old.len()])
+                }
+                None => (lua.create_table_with_capacity(ids.len(), 0)?, [0; 2]),
             };
-            self.bridge.amend_entities(lua, &table, kept, &ids)?;
+            self.bridge.amend_entities(lua, &table, known, &ids)?;
             loaded.entities = Some(Listed { table, sound: Cell::new(ids.len()), ids });
         }
         Ok(())
@@ -251,17 +256,18 @@ impl World {
         for at in 0..state.entities.len() {
             let entity = &state.entities.as_slice()[at];
             let Some(script) = &entity.script else { continue };
-            let (behaviour, exists) = (&script.behaviour, |value: &Value| state.has(value));
-            if !behaviour.props.refers && !behaviour.state.refers {
-                continue;
-            }
-            let props = behaviour.props.prune(&script.props, &exists);
-            let fields = behaviour.state.prune(&script.state, &exists);
-            if props != script.props || fields != script.state {
+            let (behaviour, exists) =
+                (&script.behaviour, |it: &Value| self.bridge.exists(&state, it));
+            let props = behaviour.props.pruned(&script.props, &exists);
+            let fields = behaviour.state.pruned(&script.state, &exists);
+            if props.is_some() || fields.is_some() {
                 changed.push(entity.id);
-                let behaviour = behaviour.clone();
-                state.entities.slot(at).script =
-                    Some(crate::Script { behaviour, props, state: fields });
+                let script = Some(crate::Script {
+                    behaviour: behaviour.clone(),
+                    props: props.unwrap_or_else(|| script.props.clone()),
+                    state: fields.unwrap_or_else(|| script.state.clone()),
+                });
+                state.entities.slot(at).script = script;
             }
         }
         drop(state);

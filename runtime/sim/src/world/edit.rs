@@ -45,7 +45,7 @@ impl World {
             self.state.borrow_mut().entities.slot(at).script =
                 Some(Script { behaviour, props, state });
         }
-        self.behaviours.relist();
+        self.relist_behaviours();
         Ok(())
     }
 
@@ -210,7 +210,7 @@ impl World {
                 self.state.borrow_mut().entities.set_solid(at, solid);
             }
         }
-        self.behaviours.relist();
+        self.relist_behaviours();
         self.physics.borrow_mut().loosen_joints();
         self.fit_gravity();
         Ok(())

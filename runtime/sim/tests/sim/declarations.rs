@@ -42,6 +42,7 @@ fn faulty_rules_are_refused_with_the_entry_at_fault() {
             "local t = 0 for i = 1, 14 do t = { a = t, b = t, c = t } end rules.state = t",
             "4096 fields",
         ),
+        ("rules.player = { saved = 0 }", "every player has 'saved' already"),
         ("rules.player = { name = '' }", "every player has 'name' already"),
         ("rules.player = { x = kumpu.number({ to = 'team' }) }", "needs a field named 'team'"),
         ("rules.rpc = { go = print }", "rules.rpc.go: expected a table"),

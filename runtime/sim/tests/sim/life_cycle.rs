@@ -153,3 +153,44 @@ fn events_keep_their_order_their_audience_and_their_entities() {
     assert_eq!(&*flash.named[0].traits.name, "spark");
     assert_eq!((secret.to, &secret.args[..]), (Some(PlayerId(2)), &["word".into()][..]));
 }
+
+#[test]
+fn an_entity_that_is_destroyed_before_the_round_gets_no_tick() {
+    let source = "function rules.start(game)
+            for _, name in { 'a', 'b', 'c' } do game:spawn({ name = name, behaviour = 'named' }) end
+        end
+        function rules.control(game)
+            if game.tick == 2 and game:find('b') then game:find('b'):destroy() end
+        end";
+    let behaviour = "return { tick = function(_, self) print(self.name) end }";
+    let mut game = rules(source).with("scripts/named.lua", behaviour).start();
+    assert_eq!(game.run(3).said(), "a, b, c, a, c, a, c");
+}
+
+#[test]
+fn an_error_in_one_entitys_tick_leaves_the_others_theirs() {
+    let source =
+        "function rules.start(game) for _ = 1, 6 do game:spawn({ behaviour = 'odd' }) end end";
+    let behaviour = "return { tick = function(game, self)
+        print(self.id)
+        if self.id == 3 then game.entities[4]:destroy() end
+        assert(self.id == 3, 'no')
+    end }";
+    let mut game = rules(source).with("scripts/odd.lua", behaviour).start();
+    assert_eq!(game.endure(1).expect_error("odd.lua:4", "no").said(), "1, 2, 3, 5, 6");
+}
+
+#[test]
+fn a_shot_from_a_slow_link_misses_what_the_last_one_destroyed() {
+    let source = "function rules.start(game) game:spawn({ shape = 'sphere', gravity = 0 }) end
+        function rules.control(game, player)
+            for _ = 1, game.tick == 9 and player.seat == 2 and 2 or 0 do
+                local hit = game:raycast(vec(-5, 0, 0), vec(1, 0, 0), 9, { seen_by = player })
+                print(player, hit and hit.entity)
+                if hit then hit.entity:destroy() end
+            end
+        end";
+    let mut game = rules(source).start();
+    game.next.delays.push((PlayerId(2), 4.0));
+    assert_eq!(game.run(9).said(), "player 2 entity 1, player 2 nil");
+}

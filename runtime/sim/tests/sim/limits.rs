@@ -1,6 +1,6 @@
 //! Each limit just under, just over and at ten times.
 
-use kumpu_level::{Axis, BodyKind, Joint, Pose, Shape};
+use kumpu_level::{Axis, BodyKind, Joint, Pose, Shape, Vec3};
 use kumpu_sim::{Options, Sim, limits};
 
 use crate::game::{Folder, Game, rules};
@@ -194,4 +194,19 @@ fn one_large_body_on_a_fine_terrain() {
         let is_named = game.endure(2).errors.iter().any(|it| it.message.contains("131072 pairs"));
         assert_eq!((game.errors.is_empty(), is_named), (fits, !fits), "{side}");
     }
+}
+
+#[test]
+fn the_levels_of_a_match_have_a_limit_together() {
+    let (side, scale) = (1_400, Vec3::ONE);
+    let heights = vec![0.0; (side * side) as usize];
+    let shape = Shape::Heightfield { rows: side, columns: side, heights, scale };
+    let hills = level([body("hills", [0.0; 3], BodyKind::Static, shape)]);
+    let fitting = kumpu_level::MAX_WEIGHT / hills.weight();
+    let path = |at| format!("scenes/{at}.rgs");
+    let folder = (0..=fitting).fold(rules(""), |folder, at| folder.with_scene(&path(at), &hills));
+    let problems = kumpu_sim::check_props(&folder.version(), &Options::default());
+    assert_eq!(problems.len(), 1, "{problems:?}");
+    assert_eq!(problems[0].file, path(fitting));
+    assert!(problems[0].message.contains("over the limit of 1024 MiB"), "{}", problems[0]);
 }

@@ -6,6 +6,7 @@ mod chat;
 mod checkpoints;
 mod declarations;
 mod game;
+mod level_format;
 mod levels;
 mod life_cycle;
 mod limits;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kumpu_sim::mlua::{self, Lua};
-use kumpu_sim::{Module, Options, Sim};
+use kumpu_sim::{EntityId, Module, Options, Sim};
 
 use crate::game::{Game, rules};
 
@@ -219,4 +219,49 @@ fn a_panic_under_a_script_is_an_error_and_the_match_goes_on() {
     let sim = Sim::new(&folder.version(), &Options { modules, ..Options::default() }).unwrap();
     let mut game = folder.start_on(sim);
     assert_eq!(game.endure(2).expect_error("rules.lua:1", "failed (odd shape)").said(), "on, on");
+}
+
+#[test]
+fn slow_work_with_no_loop_or_call_is_stopped() {
+    let setup = "local s = string.rep('1', 1e7) local a, b, x = s .. 'a', s .. 'b'";
+    let counter = "local t = setmetatable(table.create(1e6, 1), { __add = table.find })";
+    for body in [
+        "x = a < b ".repeat(100_000),
+        format!("x = {{ {} }}", "s + 1, ".repeat(100_000)),
+        "if x then x = nil else x = a > b end ".repeat(50_000),
+        "x = tonumber(a) ".repeat(100_000),
+        format!("{counter} {}", "x = t + 2 ".repeat(100_000)),
+    ] {
+        let mut game = hostile(&format!("{setup} {body}"));
+        game.endure(2).expect_error("rules.lua:2", "This handler is off until the next save.");
+        assert_eq!(game.state()["ticks"], 2);
+    }
+}
+
+#[test]
+fn a_long_function_keeps_its_branches_loops_and_lines() {
+    // Each length puts the watchdog's stops between other instructions.
+    for length in (1..40).chain([700, 9_000]) {
+        let work = "n = n + math.abs(one) ".repeat(length);
+        let body = format!(
+            "local n, one = 0, -game.tick
+            for i = 1, 3 do if i == 2 then {work} else n -= 1 end end {}
+            for _, v in {{ 1, 2 }} do {work} local get = function() return v end n += get() end
+            repeat {work} local is_done = n > 0 until is_done
+            print(n, select('#', table.unpack({{ n < 0, n > 0 }}))) {work}
+            error('here')",
+            "\n".repeat(300),
+        );
+        let mut game = hostile(&body);
+        game.endure(1).expect_error("rules.lua:307", "here");
+        assert_eq!(game.said(), format!("{} 2", 4 * length + 1));
+    }
+}
+
+#[test]
+fn a_global_of_the_game_hides_no_library_from_the_engine() {
+    let source = "buffer = {} function rules.start(game) game:spawn({}) end
+        function rules.visible() return true end";
+    let mut game = rules(source).start();
+    assert_eq!(game.run(1).sim.state().borrow().verdict(None, EntityId(1)), None);
 }

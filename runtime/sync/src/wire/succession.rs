@@ -121,14 +121,7 @@ impl Parting {
     }
 }
 
-/// Whether a bequest is within its limit. One from a stranger may hold the same part any number of
-/// times, so this stops at the limit, where `Value::weight` would not.
+/// Whether a bequest is within its limit.
 pub fn is_light(bequest: &Value) -> bool {
-    fn take(value: &Value, left: usize) -> Option<usize> {
-        let own = 8 + if let Value::Text(text) = value { text.len() } else { 0 };
-        let entries = value.entries().iter().flat_map(|(key, value)| [key, value]);
-        let mut parts = value.items().iter().chain(entries);
-        parts.try_fold(left.checked_sub(own)?, |left, part| take(part, left))
-    }
-    take(bequest, MAX_BEQUEST).is_some()
+    bequest.weight_within(MAX_BEQUEST).is_some()
 }

@@ -90,4 +90,31 @@ function test.a_child_does_not_push_the_body_that_carries_it(game)
   near(parent.position, vec(6, 0, 0), 0.01)
 end
 
+function test.names_and_tags_are_found_as_they_change(game)
+  local a, b = game:spawn({ name = "a" }), game:spawn({ name = "b", tag = "red" })
+  tools.equal(tools.names(game:tagged("red")), "b")
+  a.tag, b.name = "red", "c"
+  tools.equal(game:tagged("red")[1], a)
+  tools.equal(game:find("b"), nil)
+  tools.equal(game:find("c"), b)
+  b.tag = "blue"
+  a:destroy()
+  tools.wait(1)
+  tools.equal(#game:tagged("red"), 0)
+  tools.equal(tools.names(game:tagged("blue")), "c")
+end
+
+function test.a_look_can_be_written_again_and_under_a_key_that_is_worked_out(game)
+  local entity = game:spawn({})
+  local looks = { color = "#ff0000", visible = false, scale = vec(1, 2, 3), label = "hi" }
+  looks.animation, looks.position, looks.velocity = "run", vec(1, 0, 0), vec(0, 1, 0)
+  for key, value in pairs(looks) do
+    entity[key] = value
+    entity[key] = value
+    tools.equal(entity[key], value)
+  end
+  entity.label, entity.color = nil, nil
+  tools.equal(entity.label or entity.color, nil)
+end
+
 return test
