@@ -1,6 +1,6 @@
 //! One game's tasks, done in order as if one at a time, with few statements.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use kumpu_saved::Value;
@@ -21,7 +21,8 @@ struct Draft<'a> {
     batch: &'a Batch,
     ledger: &'a mut Ledger,
     records: HashMap<RecordId, Stored>,
-    unwritten: HashSet<&'a RecordId>,
+    /// In the order of the database's index, so that each of its pages is visited once.
+    unwritten: BTreeSet<&'a RecordId>,
 }
 
 impl Batch {
@@ -31,10 +32,10 @@ impl Batch {
         session: &mut Session,
         ledger: &mut Ledger,
     ) -> Result<Vec<Result<Outcome>>> {
-        let ids: HashSet<_> = self.tasks.iter().filter_map(Task::record).collect();
+        let ids: BTreeSet<_> = self.tasks.iter().filter_map(Task::record).collect();
         let records = records::load(session, &self.game, &Vec::from_iter(ids)).await?;
         let records = records.into_iter().collect();
-        let mut draft = Draft { batch: self, ledger, records, unwritten: HashSet::new() };
+        let mut draft = Draft { batch: self, ledger, records, unwritten: BTreeSet::new() };
         let mut boards = HashMap::new();
         let mut outcomes = Vec::with_capacity(self.tasks.len());
         for task in &self.tasks {
@@ -105,8 +106,8 @@ impl<'a> Draft<'a> {
         Ok(self.outcome(id, false))
     }
 
-    /// About what a record takes on disk, with its three indexes. All numbers cost the same, so
-    /// that counting goes on at the limit.
+    /// About what a record takes on disk, with its indexes. All numbers cost the same, so
+    /// that counting goes on at the limit. Their sum is stored, so a change here needs a migration.
     fn cost(&self, id: &RecordId, record: Option<&Stored>) -> i64 {
         const ROW: usize = 100;
         const LONGEST_NUMBER: usize = 24;

@@ -57,7 +57,7 @@ impl Database {
             Error::Failed(why) => Error::Unavailable(why),
             error => error,
         })?;
-        Ok(Session { connection, busy: false, in_transaction: false })
+        Ok(Session { connection, dialect: self.dialect, busy: false, in_transaction: false })
     }
 
     /// A transaction, which is rolled back unless it is committed.
@@ -75,6 +75,7 @@ impl Database {
 
 pub(crate) struct Session {
     connection: PoolConnection<Any>,
+    pub dialect: &'static Dialect,
     busy: bool,
     in_transaction: bool,
 }

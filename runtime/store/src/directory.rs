@@ -25,6 +25,13 @@ pub struct ServerEntry {
     pub rooms: Vec<RoomEntry>,
 }
 
+impl ServerEntry {
+    /// From 0 when it is empty to 1 when it is full.
+    pub fn load(&self) -> f64 {
+        f64::from(self.players) / f64::from(self.capacity.max(1))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RoomEntry {
@@ -82,8 +89,7 @@ impl Store {
             let rows = database.session().await?.rows(query).await?;
             let entry = |row| serde_json::from_str(&text(row, 0)?).map_err(unreadable);
             let mut servers = rows.iter().map(entry).collect::<Result<Vec<ServerEntry>>>()?;
-            let load = |it: &ServerEntry| f64::from(it.players) / f64::from(it.capacity.max(1));
-            servers.sort_by(|a, b| load(a).total_cmp(&load(b)));
+            servers.sort_by(|a, b| a.load().total_cmp(&b.load()));
             Ok(servers)
         })
         .await

@@ -1,5 +1,7 @@
 //! Where a database is, and the few words in which the two kinds differ.
 
+use std::collections::HashMap;
+use std::fs::File;
 use std::path::Path;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -15,6 +17,8 @@ pub(crate) struct Dialect {
     pub bytes: &'static str,
     /// Milliseconds since 1970, by the database's clock, so that servers need not agree on the time.
     pub now: &'static str,
+    /// How a statement with many parameters writes the one with this number, counted from 1.
+    pub parameter: fn(usize) -> String,
 }
 
 const SQLITE: Dialect = Dialect {
@@ -25,6 +29,8 @@ const SQLITE: Dialect = Dialect {
     lock_schema: "SELECT 1",
     bytes: "BLOB",
     now: "CAST(unixepoch('subsec') * 1000 AS BIGINT)",
+    // To bind a numbered one, sqlx has SQLite search through all of them.
+    parameter: |_| "?".into(),
 };
 
 const POSTGRES: Dialect = Dialect {
@@ -36,6 +42,7 @@ const POSTGRES: Dialect = Dialect {
     lock_schema: "SELECT 1 FROM pg_advisory_xact_lock(461531607157)",
     bytes: "BYTEA",
     now: "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)",
+    parameter: |number| format!("${number}"),
 };
 
 /// sqlx would log any other option with its value, which might be a password.
@@ -61,7 +68,7 @@ pub(crate) fn resolve(place: &Path) -> Result<(AnyConnectOptions, &'static Diale
     let (options, dialect) = if is_path(&text) {
         (sqlite_options(place)?, &SQLITE)
     } else if cfg!(feature = "postgres") {
-        (postgres_options(&text)?, &POSTGRES)
+        (postgres_options(&text).and_then(check_tls)?, &POSTGRES)
     } else {
         return Err("this program keeps saved data in SQLite alone. Give a file's path".into());
     };
@@ -92,6 +99,21 @@ fn postgres_options(text: &str) -> Result<AnyConnectOptions, String> {
              The options are: {OPTIONS}"
         )
     })
+}
+
+/// sqlx ignores a root certificate unless the mode verifies, and does not name a file that it lacks.
+fn check_tls(options: AnyConnectOptions) -> Result<AnyConnectOptions, String> {
+    let given: HashMap<_, _> = options.database_url.query_pairs().collect();
+    let verifies = given.get("sslmode").is_some_and(|mode| mode.starts_with("verify-"));
+    if given.contains_key("sslrootcert") && !verifies {
+        return Err("sslrootcert would check nothing. Add sslmode=verify-full".into());
+    }
+    for name in ["sslrootcert", "sslcert", "sslkey"] {
+        if let Some(Err(error)) = given.get(name).map(|path| File::open(&**path)) {
+            return Err(format!("the file given as {name} cannot be read: {error}"));
+        }
+    }
+    Ok(options)
 }
 
 fn sqlite_options(path: &Path) -> Result<AnyConnectOptions, String> {

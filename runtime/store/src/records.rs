@@ -45,21 +45,22 @@ pub(crate) async fn load(
     game: &str,
     ids: &[&RecordId],
 ) -> Result<Vec<(RecordId, Stored)>> {
+    let parameter = session.dialect.parameter;
+    // A look-up for each, as no planner can then choose to scan a game's records.
+    let select = |row| {
+        let [game, key, owner] = [1, 2, 3].map(|column| parameter(3 * row + column));
+        format!(
+            "SELECT key, owner, name, value, revision FROM kumpu_records \
+             WHERE game = {game} AND key = {key} AND owner = {owner}"
+        )
+    };
+    let selects: Vec<_> = (0..ids.len().min(MOST_ROWS)).map(select).collect();
     let mut found = Vec::new();
     for ids in runs(ids) {
-        // A look-up for each, as no planner can then choose to scan a game's records.
-        let select = |row| {
-            format!(
-                "SELECT key, owner, name, value, revision FROM kumpu_records \
-                 WHERE game = $1 AND key = ${} AND owner = ${}",
-                2 * row + 2,
-                2 * row + 3
-            )
-        };
-        let sql = (0..ids.len()).map(select).collect::<Vec<_>>().join(" UNION ALL ");
-        let mut query = query(&sql).bind(game.as_bytes());
+        let sql = selects[..ids.len()].join(" UNION ALL ");
+        let mut query = query(&sql);
         for id in ids {
-            query = query.bind(id.key.as_bytes()).bind(id.owner.as_bytes());
+            query = query.bind(game.as_bytes()).bind(id.key.as_bytes()).bind(id.owner.as_bytes());
         }
         for row in session.rows(query).await? {
             let id = RecordId { key: text(&row, 0)?, owner: text(&row, 1)? };
@@ -75,22 +76,25 @@ pub(crate) async fn save(
     game: &str,
     records: &[(&RecordId, &Stored)],
 ) -> Result<()> {
-    const COLUMNS: usize = 7;
+    const COLUMNS: usize = 8;
+    let values = |row| {
+        let places =
+            (1..=COLUMNS).map(|column| (session.dialect.parameter)(COLUMNS * row + column));
+        format!("({})", places.collect::<Vec<_>>().join(", "))
+    };
+    let rows: Vec<_> = (0..records.len().min(MOST_ROWS)).map(values).collect();
     for records in runs(records) {
-        let values = |row| {
-            let places = (0..COLUMNS).map(|column| format!(", ${}", 2 + row * COLUMNS + column));
-            format!("($1{})", places.collect::<String>())
-        };
         let sql = format!(
             "INSERT INTO kumpu_records VALUES {} ON CONFLICT (game, key, owner) DO UPDATE SET \
              name = excluded.name, value = excluded.value, ranked = excluded.ranked, \
              score = excluded.score, revision = excluded.revision",
-            (0..records.len()).map(values).collect::<Vec<_>>().join(", ")
+            rows[..records.len()].join(", ")
         );
-        let mut query = query(&sql).bind(game.as_bytes());
+        let mut query = query(&sql);
         for (id, stored) in records {
             let score = json::number(&stored.json).filter(|_| !id.owner.is_empty());
             query = query
+                .bind(game.as_bytes())
                 .bind(id.key.as_bytes())
                 .bind(id.owner.as_bytes())
                 .bind(stored.name.as_bytes())
@@ -114,11 +118,20 @@ pub(crate) async fn top(
     game: &str,
     board: &Board,
 ) -> Result<Arc<[(Owner, f64)]>> {
-    let sql = format!(
-        "SELECT owner, name, score FROM kumpu_records WHERE game = $1 AND key = $2 AND ranked = 1 \
-         ORDER BY score {}, revision LIMIT $3",
-        if board.lowest_first { "ASC" } else { "DESC" }
-    );
+    const RANKED: &str = "SELECT owner, name, score, revision FROM kumpu_records \
+                          WHERE game = $1 AND key = $2 AND ranked = 1";
+    let sql = match board.lowest_first {
+        true => format!("{RANKED} ORDER BY score, revision LIMIT $3"),
+        // Read backwards, the index has the latest of equals first. So those with the last score
+        // that is listed are read again, forwards. A second index would slow every write.
+        false => format!(
+            "WITH best AS ({RANKED} ORDER BY score DESC LIMIT $3), \
+             edge AS (SELECT MIN(score) FROM best), \
+             tied AS ({RANKED} AND score = (SELECT * FROM edge) ORDER BY revision LIMIT $3) \
+             SELECT * FROM best WHERE score > (SELECT * FROM edge) UNION ALL SELECT * FROM tied \
+             ORDER BY score DESC, revision LIMIT $3"
+        ),
+    };
     let query = query(&sql).bind(game.as_bytes()).bind(board.key.as_bytes());
     let rows = session.rows(query.bind(i64::from(board.count))).await?;
     let entry = |row| Ok((Owner { key: text(row, 0)?, name: text(row, 1)? }, row.try_get(2)?));

@@ -10,7 +10,7 @@ use crate::{Error, Result, json};
 /// For a game's name, and a player's key and name. It keeps a row within PostgreSQL's index.
 const MAX_NAME_BYTES: usize = 512;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct RecordId {
     pub key: String,
     /// Empty for the game's own.

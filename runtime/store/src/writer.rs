@@ -16,7 +16,8 @@ use crate::records::{self, Ledger};
 use crate::task::{Outcome, Task};
 use crate::{Error, Result};
 
-const MOST_IN_BATCH: usize = 1024;
+/// A commit writes whole pages, so the more changes share one, the less each costs.
+const MOST_IN_BATCH: usize = 4096;
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 const RECEIPTS_LAST: Duration = Duration::from_secs(90 * 24 * 3600);

@@ -18,9 +18,8 @@ CREATE TABLE kumpu_records (
   revision BIGINT NOT NULL,
   PRIMARY KEY (game, key, owner)
 );
--- One for each direction, since the earlier of equals leads in both.
-CREATE INDEX kumpu_highest ON kumpu_records (game, key, score DESC, revision) WHERE ranked = 1;
-CREATE INDEX kumpu_lowest ON kumpu_records (game, key, score, revision) WHERE ranked = 1;
+-- It serves leaderboards in both directions.
+CREATE INDEX kumpu_scores ON kumpu_records (game, key, score, revision) WHERE ranked = 1;
 
 -- Each process's last commit, by which it learns the fate of one whose answer was lost.
 CREATE TABLE kumpu_receipts (

@@ -17,6 +17,7 @@ macro_rules! on_both {
 }
 
 mod crashes;
+mod format;
 mod json;
 mod limits;
 mod opening;

@@ -67,3 +67,18 @@ fn no_error_shows_a_password() {
         assert!(why.contains(cause) && !why.contains("s3cret"), "{why}");
     }
 }
+
+#[test]
+fn protection_that_is_asked_for_is_never_left_out_in_silence() {
+    let (place, empty) = (Place::postgres(), tempfile::NamedTempFile::new().unwrap());
+    let (url, root) = (place.path.display(), empty.path().display());
+    for (options, cause) in [
+        ("sslmode=require".into(), "does not support TLS"),
+        (format!("sslrootcert={root}"), "Add sslmode=verify-full"),
+        (format!("sslmode=require&sslrootcert={root}"), "Add sslmode=verify-full"),
+        (format!("sslmode=verify-full&sslrootcert={root}-gone"), "sslrootcert cannot be read"),
+    ] {
+        let why = refusal(format!("{url}?{options}"));
+        assert!(why.contains(cause), "{why}");
+    }
+}

@@ -81,7 +81,9 @@ fn a_leaderboard_puts_the_first_of_equals_ahead(place: &Place) {
 
     let names = |top: Vec<(String, f64)>| top.into_iter().map(|it| it.0).collect::<Vec<_>>();
     assert_eq!(names(room.top("best", 10, false)), ["Eero", "Vee", "Aino", "Onni"]);
+    assert_eq!(names(room.top("best", 2, false)), ["Eero", "Vee"]);
     assert_eq!(names(room.top("best", 2, true)), ["Onni", "Vee"]);
+    assert_eq!([room.top("best", 0, false), room.top("unknown", 5, false)], [[], []]);
 }
 
 fn batches_do_what_one_ask_at_a_time_would(place: &Place) {
