@@ -3,6 +3,7 @@
 
 use std::{iter::from_fn, sync::LazyLock, time::Duration};
 
+use kumpu_net::relay::kind::{DATA, FIND, FOUND, JOIN, OFFER, REGISTER};
 use kumpu_net::relay::{Agent, Limits, Relay, Status};
 use kumpu_net::{Bytes, ConnectionId, Endpoint, Event, Identity};
 use kumpu_net::{MAX_DATAGRAM, MAX_UNRELIABLE, code::OnlineCode};
@@ -13,13 +14,6 @@ use crate::steps::{address, split, step};
 
 pub const RELAY: Target = Target { name: "relay", run: run_relay, seeds: relay_seeds };
 pub const AGENT: Target = Target { name: "agent", run: run_agent, seeds: agent_seeds };
-
-const DATA: u8 = 0;
-const REGISTER: u8 = 1;
-const FIND: u8 = 2;
-const FOUND: u8 = 3;
-const JOIN: u8 = 4;
-const OFFER: u8 = 5;
 
 /// The low two bits of a step say who speaks, or else this. The others are how long it waits.
 const WAIT: u8 = 3;

@@ -15,6 +15,7 @@ use crate::{connection::Terms, discovery, wire::PACKED_SIZE};
 pub use {
     agent::{Agent, Status},
     member::is_online,
+    message::kind,
     service::{Counts, Limits, Relay},
 };
 

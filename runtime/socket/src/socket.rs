@@ -37,6 +37,10 @@ impl Socket {
         let socket = socket2::Socket::new(domain, Type::DGRAM, Some(Protocol::UDP))?;
         socket.set_nonblocking(true)?;
         socket.set_broadcast(address.is_ipv4())?;
+        if address.is_ipv6() {
+            // So that `::` takes IPv4 too. Systems differ in their default.
+            socket.set_only_v6(false)?;
+        }
         socket.set_reuse_address(shared)?;
         #[cfg(target_vendor = "apple")]
         socket.set_reuse_port(shared)?;

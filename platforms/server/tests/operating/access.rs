@@ -4,6 +4,7 @@ use std::fs::{self, Permissions};
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::os::unix::fs::PermissionsExt;
+use std::time::{Duration, Instant};
 
 use crate::game::{COUNTER, Pack};
 use crate::player::PATIENCE;
@@ -143,4 +144,27 @@ fn a_body_past_its_limit_is_refused_unread_and_a_silent_caller_is_dropped() {
         }
     }
     silent.read_to_end(&mut Vec::new()).unwrap();
+}
+
+#[test]
+fn a_caller_past_256_waits_until_another_has_gone() {
+    let pack = Pack::new("", COUNTER);
+    let (served, began) = (Served::new(&pack, ""), Instant::now());
+    let call = || {
+        let mut stream = TcpStream::connect(&served.admin.address).unwrap();
+        stream.write_all(b"GET /health HTTP/1.1\r\nhost: localhost\r\n\r\n").unwrap();
+        stream
+    };
+    let is_answered = |mut stream: &TcpStream, patience| {
+        stream.set_read_timeout(Some(patience)).unwrap();
+        let mut answer = [0; 12];
+        stream.read_exact(&mut answer).is_ok() && &answer == b"HTTP/1.1 200"
+    };
+    let calls = std::iter::repeat_with(call).inspect(|it| assert!(is_answered(it, PATIENCE)));
+    let (mut others, late) = (calls.take(256).collect::<Vec<_>>(), call());
+    if is_answered(&late, Duration::from_millis(300)) {
+        return assert!(began.elapsed().as_secs() >= 10, "none was idle for long enough to go");
+    }
+    others.pop();
+    assert!(is_answered(&late, PATIENCE));
 }

@@ -5,6 +5,7 @@ mod draining;
 mod limits;
 mod many;
 mod options;
+mod relay;
 mod rooms;
 mod support;
 mod swarm;

@@ -15,8 +15,10 @@ const MAX_WINDOW: f64 = 512.0 * KIB;
 const BURST: f64 = 48.0 * KIB;
 const MAX_QUEUEING: Duration = Duration::from_millis(30);
 const MAX_RESENT_SHARE: f64 = 0.25;
-/// Rounds and rates are worked out from the round trip, but from no shorter one than this.
+/// A round lasts a round trip, but at least this long, so that it sees enough to judge by.
 const SHORTEST_ROUND: Duration = Duration::from_millis(10);
+/// A window is spread over a round trip, but over no less than this.
+const SHORTEST_SPREAD: Duration = Duration::from_millis(2);
 
 pub(super) struct Pacer {
     /// Bytes that may be in flight. They are spread over a round trip.
@@ -46,15 +48,14 @@ impl Pacer {
     }
 
     pub fn adjust(&mut self, now: Duration, path: Path) {
-        let round_trip = path.rtt.max(SHORTEST_ROUND);
         if now >= self.round.end {
             // A round in which all that was offered got sent says nothing about the limit.
             if self.round.had_backlog {
                 self.window = self.next_window(path).clamp(MIN_WINDOW, MAX_WINDOW);
             }
-            self.round = Round { end: now + round_trip, ..Round::default() };
+            self.round = Round { end: now + path.rtt.max(SHORTEST_ROUND), ..Round::default() };
         }
-        self.bucket.per_second = self.window / round_trip.as_secs_f64();
+        self.bucket.per_second = self.window / path.rtt.max(SHORTEST_SPREAD).as_secs_f64();
     }
 
     fn next_window(&mut self, path: Path) -> f64 {

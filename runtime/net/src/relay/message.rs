@@ -14,12 +14,17 @@ use crate::{
     wire::PACKED_SIZE,
 };
 
-const DATA: u8 = 0;
-const REGISTER: u8 = 1;
-const FIND: u8 = 2;
-const FOUND: u8 = 3;
-const JOIN: u8 = 4;
-const OFFER: u8 = 5;
+use kind::{DATA, FIND, FOUND, JOIN, OFFER, REGISTER};
+
+/// The first byte of each message between an agent and the relay.
+pub mod kind {
+    pub const DATA: u8 = 0;
+    pub const REGISTER: u8 = 1;
+    pub const FIND: u8 = 2;
+    pub const FOUND: u8 = 3;
+    pub const JOIN: u8 = 4;
+    pub const OFFER: u8 = 5;
+}
 
 pub(super) const DATA_HEADER: usize = 9;
 

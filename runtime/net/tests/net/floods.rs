@@ -1,5 +1,7 @@
 //! The limits on rates and counts: what is just under them passes, and what is over harms nobody else.
 
+use std::time::Duration;
+
 use kumpu_net::{Channel, Closed, Link, MAX_CONNECTIONS, MAX_MESSAGE};
 
 use crate::{
@@ -92,4 +94,33 @@ fn a_full_endpoint_takes_no_more_until_there_is_room() {
     assert_eq!(world.nodes[HOST].connections().len(), 1);
     world.run(seconds(1));
     assert_eq!(world.nodes[HOST].connections().len(), 10);
+}
+
+#[test]
+fn a_handshake_awaits_its_proof_for_ten_seconds_unless_8192_are_newer() {
+    const WELCOME: u8 = 2;
+    let pace = Duration::from_micros(500);
+    for (newer, then, is_kept) in [(0, 9, true), (0, 11, false), (8190, 0, true), (8192, 0, false)]
+    {
+        let [mut host, mut guest] = [HOST, GUEST].map(|node| Node::new(node, 0).endpoint);
+        host.listen_for_crowds();
+        let mut now = Duration::ZERO;
+        guest.connect(now, vec![address(HOST)], "", None);
+        guest.flush(now);
+        let hello = guest.poll_transmit().unwrap().1;
+        host.handle(now, address(GUEST), &hello);
+        guest.handle(now, address(HOST), &host.poll_transmit().unwrap().1);
+        guest.flush(now);
+        let proof = guest.poll_transmit().unwrap().1;
+
+        for other in 0..newer {
+            now += pace;
+            host.handle(now, address(2 + other), &hello);
+            assert_eq!(host.poll_transmit().unwrap().1[0], WELCOME);
+        }
+        now += seconds(then);
+        host.flush(now);
+        host.handle(now, address(GUEST), &proof);
+        assert_eq!(host.poll_event().is_some(), is_kept, "{newer} newer, after {then} s");
+    }
 }

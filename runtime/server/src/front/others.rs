@@ -65,7 +65,7 @@ impl Others {
 
     /// The same for a new room, which has no code yet, on a server with less load than `ours`.
     pub fn book_room(&mut self, ours: f64, room: RoomEntry) -> Option<String> {
-        let server = self.least_loaded().filter(|server| load(server) < ours)?;
+        let server = self.least_loaded().filter(|server| server.load() < ours)?;
         server.players += room.players;
         server.rooms.push(room);
         Some(server.address.clone())
@@ -73,17 +73,13 @@ impl Others {
 
     pub fn least_loaded(&mut self) -> Option<&mut ServerEntry> {
         let able = self.servers.iter_mut().filter(|server| has_space(server));
-        able.min_by(|a, b| load(a).total_cmp(&load(b)))
+        able.min_by(|a, b| a.load().total_cmp(&b.load()))
     }
 }
 
 /// Quick-join takes the greatest: a lobby that waits for players, and then the fullest.
 pub(super) fn appeal(started: bool, players: u32) -> (bool, u32) {
     (!started, players)
-}
-
-pub(super) fn load(server: &ServerEntry) -> f64 {
-    f64::from(server.players) / f64::from(server.capacity.max(1))
 }
 
 fn has_space(server: &ServerEntry) -> bool {

@@ -12,7 +12,7 @@ use kumpu_sync::Ending;
 use kumpu_sync::rooms::{LIST, MAX_ROOMS, NEW, RoomInfo};
 
 use super::floor::Place;
-use super::others::{appeal, fingerprints, load};
+use super::others::{appeal, fingerprints};
 use super::{Front, Phase};
 
 /// Goes before what a guest asks of the server that another has sent it to, which then keeps it if
@@ -87,9 +87,8 @@ impl Front {
 
     fn new_room(&mut self, newcomer: &Newcomer, was_sent: bool, wish: &str) -> Verdict {
         let limits = self.shared.config.limits;
-        let is_crowded = self.floor.places.len() as u32 >= limits.rooms;
-        let refusal = self.refusal().or(is_crowded.then_some(Ending::Full));
-        let ours = if refusal.is_some() { f64::INFINITY } else { load(&self.entry()) };
+        let refusal = self.refusal().or(self.has_most_rooms().then_some(Ending::Full));
+        let ours = if refusal.is_some() { f64::INFINITY } else { self.entry().load() };
         let roster = self.first_roster(Some(newcomer.from));
         let (players, max_players) = (roster.players + 1, roster.max_players);
         let booking = RoomEntry { players, max_players, ..RoomEntry::default() };
@@ -118,6 +117,10 @@ impl Front {
             Phase::Open => Some(Ending::Full),
             _ => Some(Ending::Closing),
         }
+    }
+
+    fn has_most_rooms(&self) -> bool {
+        self.floor.places.len() as u32 >= self.shared.config.limits.rooms
     }
 
     fn is_greedy(&self, Newcomer { from, .. }: &Newcomer) -> bool {
@@ -160,13 +163,12 @@ impl Front {
 
     fn entry(&self) -> ServerEntry {
         let (limits, players) = (self.shared.config.limits, self.floor.players());
-        let is_crowded = self.floor.places.len() as u32 >= limits.rooms;
         let has_seats = || self.floor.open().any(|place| place.taken < place.roster.max_players);
         ServerEntry {
             id: self.shared.id.clone(),
             address: self.advertised.clone(),
             players,
-            capacity: if is_crowded && !has_seats() { players } else { limits.players },
+            capacity: if self.has_most_rooms() && !has_seats() { players } else { limits.players },
             draining: self.phase != Phase::Open,
             rooms: Vec::new(),
         }

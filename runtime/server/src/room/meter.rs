@@ -13,8 +13,10 @@ const SPAN: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(super) struct Meter {
-    /// Each turn's work and ticks, until the ledger has them.
+    /// The work and ticks of each turn that had any ticks, until the ledger has them.
     turns: Vec<(Duration, u64)>,
+    /// Since the last tick. It is charged to this room's next.
+    work: Duration,
     ticks: u64,
     unbooked_sent: u64,
     booked: Stats,
@@ -39,6 +41,10 @@ impl Meter {
         let ticks = ticks_so_far - std::mem::replace(&mut self.ticks, ticks_so_far);
         self.unbooked_sent += sent;
         if ticks_so_far > 0 {
+            self.work += work;
+        }
+        if ticks > 0 {
+            let work = std::mem::take(&mut self.work);
             self.turns.push((work, ticks));
             self.span.tick_times.add(work, ticks);
         }
@@ -50,9 +56,7 @@ impl Meter {
         summary.snapshots += stats.snapshots - before.snapshots;
         summary.bytes_sent += std::mem::take(&mut self.unbooked_sent);
         self.booked = stats;
-        // The ledger charges work to the next tick that it hears of, which must be this room's.
-        let whole = self.turns.iter().rposition(|&(_, ticks)| ticks > 0).map_or(0, |at| at + 1);
-        self.turns.drain(..whole).for_each(|(work, ticks)| ledger.tick_times.add(work, ticks));
+        self.turns.drain(..).for_each(|(work, ticks)| ledger.tick_times.add(work, ticks));
     }
 
     pub fn show(&mut self, now: Duration, stats: Stats, view: &mut RoomView) {

@@ -1,13 +1,13 @@
 //! Rooms that go wrong in ways that no script alone could bring about.
 
-use std::net::UdpSocket;
+use std::net::{SocketAddr, UdpSocket};
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use kumpu_app::Module;
 use kumpu_app::mlua::{self, Value};
-use kumpu_net::{Endpoint, Identity, MAX_DATAGRAM, route_of};
+use kumpu_net::{ConnectionId, Endpoint, Identity, MAX_DATAGRAM, MAX_UNRELIABLE, route_of};
 use kumpu_server::Config;
 use kumpu_sync::Ending;
 use kumpu_sync::rooms::NEW;
@@ -86,33 +86,52 @@ fn a_room_that_is_stuck_holds_up_no_other_and_is_given_up() {
     assert!(served.server.rooms().iter().all(|room| room.code != stuck));
 }
 
+/// A bare connection to a room, which sends whatever a test likes.
+struct Caller {
+    socket: UdpSocket,
+    endpoint: Endpoint,
+    id: ConnectionId,
+}
+
+impl Caller {
+    fn new(server: SocketAddr, room: &str, seed: u8) -> Self {
+        let (socket, mut buffer) = (UdpSocket::bind("127.0.0.1:0").unwrap(), [0; MAX_DATAGRAM]);
+        socket.set_read_timeout(Some(PATIENCE)).unwrap();
+        socket.connect(server).unwrap();
+        let mut endpoint = Endpoint::new(Identity::from_secret([seed; 32]), [seed; 32]);
+        let id = endpoint.connect(Duration::ZERO, vec![server], room, None);
+        let mut caller = Self { socket, endpoint, id };
+        caller.flush();
+        let length = caller.socket.recv(&mut buffer).unwrap();
+        caller.endpoint.handle(Duration::ZERO, server, &buffer[..length]);
+        caller
+    }
+
+    /// Returns the sizes of the datagrams that were for the room.
+    fn flush(&mut self) -> Vec<usize> {
+        self.endpoint.flush(Duration::ZERO);
+        let datagrams = std::iter::from_fn(|| self.endpoint.poll_transmit());
+        let sent = datagrams.inspect(|(_, it)| assert_eq!(self.socket.send(it).unwrap(), it.len()));
+        sent.filter(|(_, it)| route_of(it).is_some()).map(|(_, it)| it.len()).collect()
+    }
+
+    fn send(&mut self, payload: &[u8], times: usize) -> Vec<usize> {
+        (0..times).for_each(|_| self.endpoint.send_unreliable(self.id, payload));
+        self.flush()
+    }
+}
+
 #[test]
 fn one_connection_has_256_places_in_its_rooms_queue() {
     let (pack, data) = (Pack::new("", JINXED), tempfile::tempdir().unwrap());
     let (served, [aino, jinx], stuck, _release) = one_room_hangs(&pack, &data);
     // Its places would fill too, in time.
     drop(jinx);
-    let (socket, mut buffer) = (UdpSocket::bind("127.0.0.1:0").unwrap(), [0; MAX_DATAGRAM]);
-    socket.set_read_timeout(Some(PATIENCE)).unwrap();
-    socket.connect(served.address).unwrap();
-    let (now, mut guest) = (Duration::ZERO, Endpoint::new(Identity::from_secret([1; 32]), [2; 32]));
-    let id = guest.connect(now, vec![served.address], &stuck, None);
-    // Returns how many of its datagrams were for the room.
-    let send = |guest: &mut Endpoint| {
-        guest.flush(now);
-        let datagrams = std::iter::from_fn(|| guest.poll_transmit());
-        let sent = datagrams.inspect(|(_, it)| assert_eq!(socket.send(it).unwrap(), it.len()));
-        sent.filter(|(_, it)| route_of(it).is_some()).count() as u64
-    };
-    send(&mut guest);
-    let length = socket.recv(&mut buffer).unwrap();
-    guest.handle(now, served.address, &buffer[..length]);
-
+    let mut caller = Caller::new(served.address, &stuck, 1);
     let (mut sent, totals) = (0, || served.server.totals());
     for wanted in [256, 257, 2_560] {
         while sent < wanted {
-            guest.send_unreliable(id, b"more");
-            sent += send(&mut guest);
+            sent += caller.send(b"more", 1).len() as u64;
             // So that the system's own buffer never overflows.
             if sent % 128 == 0 || sent == wanted {
                 eventually(|| (totals().dropped >= sent.saturating_sub(256)).then_some(()));
@@ -121,4 +140,48 @@ fn one_connection_has_256_places_in_its_rooms_queue() {
         aino.plays_on();
         assert_eq!(totals().dropped, wanted - 256);
     }
+}
+
+#[test]
+fn a_rooms_queue_holds_8_mib() {
+    const MOST: usize = 8 << 20;
+    let (pack, data) = (Pack::new("", JINXED), tempfile::tempdir().unwrap());
+    let (served, [aino, jinx], stuck, _release) = one_room_hangs(&pack, &data);
+    drop(jinx);
+    let (mut sent, totals) = (Vec::new(), || served.server.totals());
+    for seed in 1..=30 {
+        let mut caller = Caller::new(served.address, &stuck, seed);
+        for _ in 0..5 {
+            let before = totals().summary.bytes_received;
+            let sizes = caller.send(&[0; MAX_UNRELIABLE], 50);
+            // So that the system's own buffer never overflows.
+            let after = before + sizes.iter().sum::<usize>() as u64;
+            eventually(|| (totals().summary.bytes_received >= after).then_some(()));
+            sent.extend(sizes);
+        }
+    }
+    aino.plays_on();
+    let filled = sent.iter().scan(0, |sum, size| Some(std::mem::replace(sum, *sum + size)));
+    let beyond = filled.filter(|&before| before >= MOST).count() as u64;
+    // What Jinx said on leaving is in the queue too.
+    assert!(beyond > 500 && (beyond..beyond + 20).contains(&totals().dropped), "{:?}", totals());
+}
+
+#[test]
+fn a_crowd_at_the_door_ends_no_match_and_leaves_the_door_working() {
+    let (pack, data) = (Pack::new("", "return {}"), tempfile::tempdir().unwrap());
+    let served = Served::new(&pack, &data, |_| ());
+    let (aino, _) = served.seat("Aino", "");
+    let mut crowd = Endpoint::new(Identity::from_secret([1; 32]), [1; 32]);
+    crowd.connect(Duration::ZERO, vec![served.address], "", None);
+    crowd.flush(Duration::ZERO);
+    let mut hello = crowd.poll_transmit().unwrap().1.to_vec();
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    // Three times as many as may wait their turn, each an attempt of its own.
+    for attempt in 0..3 * 8192u64 {
+        hello[7..15].copy_from_slice(&attempt.to_be_bytes());
+        socket.send_to(&hello, served.address).unwrap();
+    }
+    served.seat("Bo", "").0.plays_on();
+    aino.plays_on();
 }

@@ -139,6 +139,6 @@ pub fn eventually<T>(mut found: impl FnMut() -> Option<T>) -> T {
             Some(it) => return it,
             None => assert!(Instant::now() < deadline, "it never came about"),
         }
-        std::thread::sleep(Duration::from_millis(50));
+        std::thread::sleep(Duration::from_millis(10));
     }
 }

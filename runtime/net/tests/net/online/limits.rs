@@ -241,3 +241,24 @@ fn a_member_cannot_make_it_hold_a_message() {
     internet.run(seconds(1));
     assert_eq!(internet.players[member].node.endings(), [Closed::Misbehaved]);
 }
+
+#[test]
+fn a_member_that_floods_is_disconnected_and_no_other() {
+    let mut internet = relay_with(Limits::default());
+    let (host, code) = internet.add_own_host();
+    let [flooder, other] = [(); 2].map(|()| internet.add_own_guest(0, code));
+    let (message, id) = ([&[DATA][..], &name(host)].concat(), internet.players[flooder].node.id());
+    let mut flood = |count: usize, tenths: usize| {
+        for _ in 0..tenths {
+            let endpoint = &mut internet.players[flooder].node.endpoint;
+            (0..count).for_each(|_| endpoint.send_unreliable(id, &message));
+            internet.run(millis(100));
+            internet.log.clear();
+        }
+        internet.players[flooder].node.endings()
+    };
+    assert_eq!(flood(159_900, 1), []);
+    assert_eq!(flood(1_990, 10), []);
+    assert_eq!(flood(2_300, 10), [Closed::Misbehaved]);
+    assert_eq!(internet.passes(host, other, 1), 1);
+}
