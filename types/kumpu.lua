@@ -371,7 +371,7 @@ function Player:emit(name, ...) end
 ---@field tag string
 ---@field owner Player? A guest predicts what its player owns.
 ---@field parent Entity? It is destroyed with its parent, and moves with it unless it is a dynamic body or a character.
----@field color Color? Reads as `"#rrggbb"`.
+---@field color Color? Reads as `"#rrggbb"`, or as `"#rrggbbaa"` if it is not opaque.
 ---@field scale Vector Changes how it looks, not its collider.
 ---@field visible boolean
 ---@field label string? Text that floats over it.

@@ -36,7 +36,9 @@ pub use state::{
     rotation_from_lua, rotation_to_lua,
 };
 pub use value::{EntityId, PlayerId, Tick, Value};
-pub use vm::{Module, OpenModule, Options, Output, Vm, caller, debug_info, fail, place, restart_clock};
+pub use vm::{
+    Module, OpenModule, Options, Output, Vm, caller, debug_info, fail, place, restart_clock,
+};
 pub use world::Event;
 
 /// What a script may use. Each is far above what a real game needs.

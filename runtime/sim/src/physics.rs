@@ -75,8 +75,9 @@ struct Role {
 impl Role {
     #[inline]
     fn of(entities: &Entities, entity: &Entity) -> Self {
-        let carrier = entities.lineage(entity).take(limits::DEPTH).find(|above| above.is_free());
-        let carrier = carrier.map(|carrier| carrier.id).filter(|&id| id != entity.id);
+        // Most bodies carry themselves, and their traits need not be fetched to see that.
+        let find = || entities.lineage(entity).take(limits::DEPTH).find(|above| above.is_free());
+        let carrier = if entity.is_free() { None } else { find().map(|carrier| carrier.id) };
         Self { listens: entity.script.is_some(), carrier }
     }
 }

@@ -13,7 +13,7 @@ pub(crate) use behaviours::{Handler, declare, has_handlers, resolve_props};
 use mlua::{Lua, Table};
 pub(crate) use spawn::Plan;
 
-use crate::api::random::Dice;
+use crate::api::random::{Dice, Stream};
 use crate::bridge::{Bridge, Fault};
 use crate::library::Library;
 use crate::physics::{GRAVITY, Physics};
@@ -83,6 +83,7 @@ impl World {
         dice: Rc<Dice>,
     ) -> mlua::Result<Self> {
         Ok(Self {
+            behaviours: behaviours::Behaviours::new(lua, bridge.state(), dice.clone())?,
             state: bridge.state(),
             bridge,
             guard: Guard::of(lua),
@@ -96,7 +97,7 @@ impl World {
             game: OnceCell::new(),
             actor: Cell::new(None),
             predicting: Cell::new(false),
-            behaviours: behaviours::Behaviours::new(lua)?,
+
             destroyed: Cell::new(false),
             emitted: Cell::new(0),
         })
@@ -143,7 +144,9 @@ impl World {
         if let Some(scene) = scene {
             let root = EntityId(self.ledger.borrow().last_entity + 1);
             self.ledger.borrow_mut().level = Some(root);
-            self.spawn(lua, Plan::of_node(&scene, scene.root()), Some(&scene))?;
+            let spawned = self.spawn(lua, Plan::of_node(&scene, scene.root()), Some(&scene));
+            // Some other entity will get that id.
+            spawned.inspect_err(|_| self.ledger.borrow_mut().level = None)?;
         }
         Ok(())
     }
@@ -159,8 +162,9 @@ impl World {
         let mut waiting = vec![id];
         while let Some(id) = waiting.pop() {
             if self.condemn(id) {
-                waiting.extend(self.state.borrow().entities.children(id));
+                // Its handler may still let a child go.
                 self.as_behaviour(id, || self.retire(lua, id))?;
+                waiting.extend(self.state.borrow().entities.children(id));
             }
         }
         Ok(())
@@ -169,16 +173,20 @@ impl World {
     /// Runs a handler of an entity's behaviour. One that guests do not run must leave no mark on the
     /// `control` that set it off, or they would roll other numbers and count other spawns.
     pub fn as_behaviour<R>(&self, id: EntityId, handler: impl FnOnce() -> R) -> R {
-        if !self.state.borrow().entities.get(id).is_some_and(Entity::is_predicted) {
-            let actor = self.actor.take();
-            let result = self.dice.secretly(handler);
-            self.actor.set(actor);
-            result
-        } else if self.dice.is_predictable() {
-            handler()
-        } else {
-            // Players' streams count up from 1.
-            self.predictable(!id.0, handler)
+        let key =
+            self.state.borrow().entities.get(id).filter(|it| it.is_predicted()).map(Entity::key);
+        match key {
+            None => {
+                let actor = self.actor.take();
+                let result = self.dice.apart(handler);
+                self.actor.set(actor);
+                result
+            }
+            Some(_) if self.dice.is_predictable() => handler(),
+            Some(key) => self.dice.apart(|| {
+                self.dice.turn_to(&self.state.borrow(), Stream::Handler(key));
+                handler()
+            }),
         }
     }
 

@@ -1,64 +1,78 @@
 //! `math.random` for rules, on a generator whose state a checkpoint can hold.
 
 use std::cell::{Cell, RefCell};
-use std::hash::BuildHasher;
+
 use std::rc::Rc;
 
+use kumpu_pack::Hash;
 use mlua::{Lua, Table, Value};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
+use serde::Serialize;
 
 use super::args::arg;
-use crate::fail;
+use crate::{PlayerId, State, Tick, fail};
 
 pub(crate) struct Dice {
     /// Never leaves the host.
     pub secret: RefCell<Pcg64>,
-    /// While predicted code runs: its seed, and its generator once it has drawn.
-    seed: Cell<Option<u64>>,
+    /// While predicted code runs: all that its numbers depend on, and its generator once it has drawn.
+    occasion: Cell<Option<(u32, Tick, Stream)>>,
     open: RefCell<Option<Pcg64>>,
+}
+
+/// Whose numbers they are within a tick. An entity goes by its [`crate::Entity::key`].
+#[derive(Clone, Copy, Serialize)]
+pub(crate) enum Stream {
+    Loading,
+    Control(PlayerId),
+    Tick(u64),
+    Handler(u64),
 }
 
 impl Dice {
     pub fn new() -> Rc<Self> {
         let secret = RefCell::new(Pcg64::seed_from_u64(0));
-        Rc::new(Self { secret, seed: Cell::new(None), open: RefCell::new(None) })
+        Rc::new(Self { secret, occasion: Cell::new(None), open: RefCell::new(None) })
     }
 
-    /// Runs `script` with numbers that depend on `occasion` alone, so that a guest gets the same.
-    pub fn predictable<R>(&self, occasion: (u32, u64, u32), script: impl FnOnce() -> R) -> R {
-        self.secretly(|| {
-            self.turn_to(occasion);
-            script()
-        })
-    }
-
-    /// Within [`Dice::predictable`], goes on to another occasion.
-    pub fn turn_to(&self, occasion: (u32, u64, u32)) {
-        self.seed.set(Some(rustc_hash::FxBuildHasher.hash_one(occasion)));
-        self.open.take();
-    }
-
-    /// Runs `script` with the host's own numbers, even in the middle of predicted code.
-    pub fn secretly<R>(&self, script: impl FnOnce() -> R) -> R {
-        let (seed, open) = (self.seed.take(), self.open.take());
+    /// Runs `script` with the host's own numbers until it turns to others. Any predicted code that
+    /// it runs in the middle of goes on with its own afterwards.
+    pub fn apart<R>(&self, script: impl FnOnce() -> R) -> R {
+        let (occasion, open) = (self.occasion.take(), self.open.take());
         let result = script();
-        self.seed.set(seed);
+        self.occasion.set(occasion);
         self.open.replace(open);
         result
     }
 
+    /// Within [`Dice::apart`], goes on with numbers that every peer can work out.
+    pub fn turn_to(&self, state: &State, stream: Stream) {
+        self.occasion.set(Some((state.salt, state.tick, stream)));
+        self.open.take();
+    }
+
+    /// A script must load to the same result, whenever a peer first needs it.
+    pub fn while_loading<R>(&self, script: impl FnOnce() -> R) -> R {
+        self.apart(|| {
+            self.occasion.set(Some((0, Tick(0), Stream::Loading)));
+            script()
+        })
+    }
+
     pub fn is_predictable(&self) -> bool {
-        self.seed.get().is_some()
+        self.occasion.get().is_some()
     }
 
     fn with<R>(&self, draw: impl FnOnce(&mut Pcg64) -> R) -> R {
-        match self.seed.get() {
-            Some(seed) => {
-                draw(self.open.borrow_mut().get_or_insert_with(|| Pcg64::seed_from_u64(seed)))
-            }
-            None => draw(&mut self.secret.borrow_mut()),
-        }
+        let Some(occasion) = self.occasion.get() else {
+            return draw(&mut self.secret.borrow_mut());
+        };
+        let seeded = || {
+            let mut room = [0; 32];
+            Pcg64::from_seed(Hash::of(postcard::to_slice(&occasion, &mut room).expect("it fits")).0)
+        };
+        draw(self.open.borrow_mut().get_or_insert_with(seeded))
     }
 
     pub fn install(self: &Rc<Self>, lua: &Lua) -> mlua::Result<()> {

@@ -219,6 +219,7 @@ impl Bridge {
         with_stack(lua, (), |stack| self.entities.drop_tables(stack, ids))
     }
 
+    #[inline(never)]
     pub(super) fn settle_entities(
         &self,
         stack: Stack,

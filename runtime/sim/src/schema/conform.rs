@@ -151,6 +151,15 @@ impl Type {
         Ok(Value::Record(Arc::new(values.collect::<Result<_, _>>()?)))
     }
 
+    /// Undoes [`Type::conform`]: records become tables with named keys again.
+    pub(crate) fn loosen(&self, value: &Value) -> Value {
+        if !matches!(value, Value::Record(_)) {
+            return self.rebuild(value, Type::loosen);
+        }
+        let fields = self.fields().iter().zip(value.items()).filter(|(_, v)| **v != Value::Nil);
+        Value::map(fields.map(|(f, v)| (Value::Text(f.name.clone()), f.ty.loosen(v))).collect())
+    }
+
     #[inline]
     pub(crate) fn clamp(&self, number: f64) -> f64 {
         let number = self.min.map_or(number, |min| number.max(min));
@@ -190,15 +199,4 @@ impl Type {
 fn pairs(table: &Value) -> impl Iterator<Item = (Value, &Value)> {
     let numbered = (1..).map(|key: u32| Value::Number(key.into())).zip(table.items());
     numbered.chain(table.entries().iter().map(|(key, value)| (key.clone(), value)))
-}
-
-impl Type {
-    /// Undoes [`Type::conform`]: records become tables with named keys again.
-    pub(crate) fn loosen(&self, value: &Value) -> Value {
-        if !matches!(value, Value::Record(_)) {
-            return self.rebuild(value, Type::loosen);
-        }
-        let fields = self.fields().iter().zip(value.items()).filter(|(_, v)| **v != Value::Nil);
-        Value::map(fields.map(|(f, v)| (Value::Text(f.name.clone()), f.ty.loosen(v))).collect())
-    }
 }

@@ -7,6 +7,7 @@ use mlua::{Function, Lua};
 
 use super::Sim;
 use crate::PlayerId;
+use crate::api::random::Stream;
 use crate::vm::own_chunk;
 use crate::world::World;
 
@@ -23,10 +24,11 @@ impl Control {
         let reached = Rc::new(Cell::new(0));
         let (world, turn) = (world.clone(), reached.clone());
         let enter = lua.create_function(move |_, at: usize| {
-            let id = world.state.borrow().players[at - 1].who.id;
+            let state = world.state.borrow();
+            let id = state.players[at - 1].who.id;
             turn.set(at);
             world.actor.set(Some(id));
-            world.dice.turn_to(world.occasion(id.0));
+            world.dice.turn_to(&state, Stream::Control(id));
             Ok(())
         })?;
         Ok(Self { rule, run_all: own_chunk(lua, include_str!("control.lua"))?, enter, reached })
@@ -51,7 +53,7 @@ impl Sim {
                 reached.set(first);
                 let rest =
                     || run_all.call::<()>((rule, enter, world.game(), first, last, world.dt));
-                world.predictable(0, || world.guard.handle(self.vm.lua(), rule, rest));
+                world.dice.apart(|| world.guard.handle(self.vm.lua(), rule, rest));
                 first = reached.get() + 1;
             }
         }

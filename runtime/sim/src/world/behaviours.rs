@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,10 +13,11 @@ use mlua::{Function, IntoLuaMulti, Lua, Table};
 use super::World;
 use super::spawn::Cast;
 use crate::api::args::{arg, came};
+use crate::api::random::{Dice, Stream};
 use crate::library::Scene;
 use crate::schema::{Range, declare_behaviour};
 use crate::vm::{own_chunk, problem, run};
-use crate::{Behaviour, EntityId, Kind, Value, fail};
+use crate::{Behaviour, Entity, EntityId, Kind, Shared, Value, fail};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Handler {
@@ -50,14 +52,21 @@ pub(super) struct Behaviours {
     /// The census for which the lists of entities hold.
     listed: Cell<Option<u64>>,
     each: Function,
+    /// Gives an entity random numbers of its own, since a guest may not know of the others.
+    enter: Function,
     /// Says where an error stopped `each`.
     reached: Function,
 }
 
 impl Behaviours {
-    pub fn new(lua: &Lua) -> mlua::Result<Self> {
+    pub fn new(lua: &Lua, state: Shared, dice: Rc<Dice>) -> mlua::Result<Self> {
         let (each, reached) = own_chunk(lua, include_str!("each.lua"))?;
-        Ok(Self { loaded: RefCell::default(), listed: Cell::default(), each, reached })
+        let enter = lua.create_function(move |_, id: EntityId| {
+            let state = state.borrow();
+            dice.turn_to(&state, Stream::Tick(state.entities.get(id).map_or(0, Entity::key)));
+            Ok(())
+        })?;
+        Ok(Self { loaded: RefCell::default(), listed: Cell::default(), each, enter, reached })
     }
 }
 
@@ -112,7 +121,7 @@ impl World {
         if let Some(loaded) = self.behaviours.loaded.borrow().get(path) {
             return Ok(loaded.behaviour.clone());
         }
-        let (behaviour, handlers) = self.dice.predictable((0, 0, 0), || declare(lua, path))?;
+        let (behaviour, handlers) = self.dice.while_loading(|| declare(lua, path))?;
         let behaviour = Arc::new(behaviour);
         let loaded = Loaded { behaviour: behaviour.clone(), handlers, entities: None };
         self.behaviours.loaded.borrow_mut().insert(behaviour.path.clone(), loaded);
@@ -172,7 +181,7 @@ impl World {
         lua: &Lua,
         took: &mut dyn FnMut(&str, Duration),
     ) -> mlua::Result<()> {
-        let Behaviours { loaded, each, reached, .. } = &self.behaviours;
+        let Behaviours { loaded, each, enter, reached, .. } = &self.behaviours;
         self.list_entities(lua)?;
         let round = |loaded: &Loaded| {
             let runs = loaded.behaviour.predicted || !self.predicting.get();
@@ -181,36 +190,21 @@ impl World {
             Some((loaded.behaviour.clone(), tick, table.clone(), ids.len()))
         };
         let rounds: Vec<_> = loaded.borrow().values().filter_map(round).collect();
-        for (behaviour, tick, entities, length) in rounds {
-            let (began, mut last) = (Instant::now(), 0);
-            let mut run_all = || {
-                // An error ends one entity's tick, and the rest still have theirs.
-                while last < length && !self.guard.is_off(&tick) {
-                    let rest =
-                        || each.call::<()>((&tick, self.game(), &entities, last, length, self.dt));
-                    if self.guard.handle(lua, &tick, rest).is_some() {
-                        break;
-                    }
-                    last = reached.call(()).map_or(length, |at: usize| at.max(last + 1));
+        for (behaviour, tick, entities, last) in rounds {
+            let (began, mut first) = (Instant::now(), 1);
+            let enter = behaviour.predicted.then_some(enter);
+            // An error ends one entity's turn, and the rest still have theirs.
+            while first <= last && !self.guard.is_off(&tick) {
+                let args = (&tick, enter, self.game(), &entities, first, last, self.dt);
+                let rest = || self.guard.handle(lua, &tick, || each.call::<()>(args));
+                if self.dice.apart(rest).is_some() {
+                    break;
                 }
-            };
-            if behaviour.predicted {
-                self.predictable(0, run_all);
-            } else {
-                run_all();
+                first = reached.call(()).map_or(usize::MAX, |at: usize| at.max(first + 1));
             }
             took(&behaviour.path, began.elapsed());
         }
         Ok(())
-    }
-
-    /// Runs predicted code, with random numbers that every peer can work out.
-    pub fn predictable<R>(&self, stream: u32, script: impl FnOnce() -> R) -> R {
-        self.dice.predictable(self.occasion(stream), script)
-    }
-
-    pub fn occasion(&self, stream: u32) -> (u32, u64, u32) {
-        self.bridge.read(|state| (state.salt, state.tick.0, stream))
     }
 
     /// For when entities have been swapped for others, which may have the same ids.

@@ -194,3 +194,16 @@ fn a_shot_from_a_slow_link_misses_what_the_last_one_destroyed() {
     game.next.delays.push((PlayerId(2), 4.0));
     assert_eq!(game.run(9).said(), "player 2 entity 1, player 2 nil");
 }
+
+#[test]
+fn an_entity_can_drop_its_children_as_it_is_destroyed() {
+    let source = "function rules.start(game)
+        local hero = game:spawn({ behaviour = 'hero' })
+        game:spawn({ name = 'flag', parent = hero })
+        game:spawn({ name = 'hat', parent = hero })
+        hero:destroy()
+    end";
+    let hero = "return { destroy = function(game) game:find('flag').parent = nil end }";
+    let mut game = rules(source).with("scripts/hero.lua", hero).start();
+    assert!(game.run(1).find("flag").is_some() && game.find("hat").is_none());
+}

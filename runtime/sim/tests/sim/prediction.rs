@@ -103,3 +103,17 @@ fn a_rollback_undoes_spawns_destroys_and_writes() {
         roll_back(&mut guest, &host);
     }
 }
+
+#[test]
+fn a_predicted_entity_draws_the_same_numbers_whichever_others_a_peer_knows() {
+    let draws = |first: &str| {
+        let source = format!(
+            "function rules.start(game) game:spawn({{ {first} }}) game:spawn({{ behaviour = 'dice' }}) end"
+        );
+        let dice = "return { predicted = true, tick = function() print(math.random(1e9)) end }";
+        std::mem::take(&mut rules(&source).with("scripts/dice.lua", dice).start().run(1).prints)
+    };
+    let (both, alone) = (draws("behaviour = 'dice'"), draws(""));
+    assert_ne!(both[0], both[1]);
+    assert_eq!(both[1..], alone);
+}

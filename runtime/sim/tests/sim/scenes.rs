@@ -157,3 +157,18 @@ fn load_changes_the_level_alone_and_restart_everything() {
     assert_eq!(game.call(1, "home", &[]).run(2).said(), "scenes/main.rgs");
     assert!(game.find("mine").is_none() && game.find("crater").is_none() && game.state()["n"] == 0);
 }
+
+#[test]
+fn a_level_that_failed_to_load_takes_nothing_with_it() {
+    let source = "function rules.start(game)
+        print((pcall(game.load, game, 'scenes/broken.rgs')))
+        game:spawn({ name = 'kept' })
+        game:load('scenes/empty.rgs')
+    end";
+    let broken = level([scripted(marker("door", [0.0; 3]), "scripts/broken.lua", &[])]);
+    let folder = rules(source).with("scripts/broken.lua", "error('no')");
+    let folder = folder.with_scene("scenes/broken.rgs", &broken);
+    let mut game = folder.with_scene("scenes/empty.rgs", &level([])).start();
+    assert_eq!(game.run(1).said(), "false");
+    assert!(game.find("kept").is_some());
+}
