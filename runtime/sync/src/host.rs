@@ -16,6 +16,7 @@ mod inherit;
 mod knowledge;
 mod known;
 mod members;
+mod memos;
 mod nearby;
 mod news;
 mod peer;
@@ -68,7 +69,7 @@ pub struct Host {
     busy: Busy,
     door: door::Door,
     share: share::Share,
-    memos: feed::Memos,
+    workbench: feed::Workbench,
     lobby: Lobby,
     news: news::Outbox,
     chat: chat::Moderator,
@@ -139,7 +140,7 @@ impl Host {
             busy: Busy::default(),
             door: Default::default(),
             share: Default::default(),
-            memos: Default::default(),
+            workbench: Default::default(),
             lobby: lobby.unwrap_or_default(),
             news: Default::default(),
             chat: chat::Moderator::new(sim.schema()),

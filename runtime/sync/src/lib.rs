@@ -17,6 +17,7 @@ mod local;
 mod name;
 mod notices;
 mod peer;
+mod prefetch;
 mod replay;
 pub mod rooms;
 pub mod table;

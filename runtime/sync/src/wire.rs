@@ -1,6 +1,7 @@
 //! What host and guest say to each other. `docs/protocol.md` describes it.
 
 mod bits;
+mod difference;
 mod header;
 mod input;
 mod key;
@@ -15,6 +16,7 @@ mod succession;
 mod value;
 
 pub use bits::{Malformed, Reader, Writer};
+pub(crate) use difference::Memo;
 pub(crate) use header::{Head, Header};
 pub(crate) use input::{Entry, MAX_SEATS, Report, Stamp};
 pub(crate) use key::{Key, merge};
@@ -25,7 +27,7 @@ pub(crate) use message::{
 pub(crate) use motion::fall;
 pub(crate) use received::{Derived, Point, Received, Samples};
 pub(crate) use sample::{Cold, Flags, MatchInfo, Placement, Sample};
-pub(crate) use snapshot::{Ages, Delta, Memo, Objects, Update};
+pub(crate) use snapshot::{Ages, Delta, Objects, Update};
 pub(crate) use succession::{
     Heirdom, Holder, MAX_RIVALS, Parting, Reign, Roll, Successor, Will, is_light,
 };

@@ -26,6 +26,7 @@ pub struct Facts {
     pub owner: Option<PlayerId>,
     pub position: Vec3,
     pub velocity: Vec3,
+    pub speed: f32,
     /// How far it reaches from its position.
     pub radius: f32,
     pub role: Role,
@@ -49,7 +50,7 @@ pub enum Role {
 
 impl Facts {
     pub fn of(entity: &Entity) -> Self {
-        let (traits, Motion { position, velocity, .. }) = (&entity.traits, entity.motion);
+        let traits = &entity.traits;
         // All of a level that is only drawn hangs from its root.
         let is_root = matches!(traits.source, Source::Node { .. }) && traits.instance.is_none();
         let role = match entity.kind() {
@@ -60,7 +61,14 @@ impl Facts {
             _ => Role::Other,
         };
         let radius = entity.solid.as_ref().map_or(0.0, |solid| solid.radius());
-        Self { entity: entity.id, owner: traits.owner, position, velocity, radius, role }
+        let mut facts =
+            Self { entity: entity.id, owner: traits.owner, radius, role, ..Self::default() };
+        facts.follow(&entity.motion);
+        facts
+    }
+
+    pub fn follow(&mut self, &Motion { position, velocity, .. }: &Motion) {
+        (self.position, self.velocity, self.speed) = (position, velocity, velocity.length());
     }
 }
 
@@ -95,6 +103,8 @@ pub struct Audience<'a> {
     foci: Cow<'a, [Facts]>,
     view_distance: Option<f32>,
     has_verdicts: bool,
+    /// A point, and how far from it all is sure to be seen. That settles most with one comparison.
+    first_lookout: (Vec3, f32),
 }
 
 impl<'a> Audience<'a> {
@@ -108,13 +118,24 @@ impl<'a> Audience<'a> {
             [player] => foci.of_player(*player).into(),
             _ => players.iter().flat_map(|&player| foci.of_player(player)).copied().collect(),
         };
-        Self { foci, view_distance: manifest.view_distance, ..Self::of_all(state, players) }
+        let view_distance = manifest.view_distance;
+        let mut audience = Self { foci, view_distance, ..Self::of_all(state, players) };
+        let lookout = audience.lookouts().map(|foci| foci[0].position);
+        audience.first_lookout = lookout.zip(view_distance).unwrap_or_default();
+        audience
     }
 
     /// For a state that holds only what these players may see.
     pub fn of_all(state: &'a State, players: &'a [Option<PlayerId>]) -> Self {
         let (foci, has_verdicts) = (Cow::default(), state.has_verdicts());
-        Self { state, players, foci, view_distance: None, has_verdicts }
+        Self {
+            state,
+            players,
+            foci,
+            view_distance: None,
+            has_verdicts,
+            first_lookout: Default::default(),
+        }
     }
 
     pub fn sees_all(&self) -> bool {
@@ -150,8 +171,15 @@ impl<'a> Audience<'a> {
         distances.reduce(f32::min).unwrap_or(0.0).max(0.0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sees(&self, facts: &Facts, did: bool) -> bool {
+        let (lookout, limit) = self.first_lookout;
+        let limit = limit * if did { SLACK } else { 1.0 };
+        lookout.distance_squared(facts.position) < limit * limit || self.judges(facts, did)
+    }
+
+    #[inline(never)]
+    fn judges(&self, facts: &Facts, did: bool) -> bool {
         if self.sees_all() || facts.role == Role::Fields || self.owns(facts) {
             return true;
         }
@@ -174,19 +202,21 @@ impl<'a> Audience<'a> {
         self.state.entities.iter().filter(sees)
     }
 
+    /// Whether no course could bring it to one of the guest's bodies within `seconds`.
+    #[inline(always)]
+    pub fn is_out_of_reach(&self, facts: &Facts, seconds: f32) -> bool {
+        self.foci.iter().all(|focus| {
+            let reach = focus.radius + facts.radius + NEAR + (focus.speed + facts.speed) * seconds;
+            focus.position.distance_squared(facts.position) >= reach * reach
+        })
+    }
+
     /// Whether one of the guest's bodies may touch it within `seconds`.
-    #[inline]
     pub fn may_touch(&self, facts: &Facts, seconds: f32, did: bool) -> bool {
         self.foci.iter().any(|focus| {
             let (apart, closing) =
                 (facts.position - focus.position, focus.velocity - facts.velocity);
             let reach = (focus.radius + facts.radius + NEAR) * if did { SLACK } else { 1.0 };
-            // Most are too far for any course to matter. (a + b)² is at most 2a² + 2b².
-            if apart.length_squared()
-                > 2.0 * (reach * reach + closing.length_squared() * seconds * seconds)
-            {
-                return false;
-            }
             let nearest_at =
                 (apart.dot(closing) / closing.length_squared().max(1e-6)).clamp(0.0, seconds);
             (apart - closing * nearest_at).length_squared() < reach * reach

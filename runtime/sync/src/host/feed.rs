@@ -5,18 +5,19 @@ mod fill;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-pub use fill::Memos;
 use fill::Room;
 use kumpu_net::OVERHEAD;
 use kumpu_sim::Tick;
 
 use super::audience::{Audience, Role};
 use super::budget::Budget;
-use super::flights::{Ack, Flights};
-use super::knowledge::{Due, Knowledge};
+use super::flights::{Ack, Flights, Run};
+use super::knowledge::{Due, Knowledge, Survey};
 use super::known::{Known, Own};
+use super::memos::Memos;
 use super::nearby::Nearby;
 use super::share::Share;
+use crate::prefetch::prefetch;
 use crate::wire::{Header, Key, Stamp};
 
 /// Bytes past which even fields and predicted bodies wait for the next snapshot.
@@ -49,7 +50,15 @@ pub struct Round<'a> {
     pub now: Duration,
     pub share: &'a Share,
     pub nearby: &'a Nearby,
-    pub memos: &'a mut Memos,
+    pub bench: &'a mut Workbench,
+}
+
+/// What all guests' snapshots are worked out in, one after another.
+#[derive(Default)]
+pub struct Workbench {
+    pub memos: Memos,
+    survey: Survey,
+    runs: Vec<Run>,
 }
 
 #[derive(Default)]
@@ -78,16 +87,21 @@ impl Feed {
         }
     }
 
-    /// Reads what the next snapshot starts with, and gives a number that depends on it.
-    pub fn warm(&self) -> u64 {
-        let known = self.knowledge.objects.iter().take(128);
-        known.fold(self.flights.warm(), |all, known| all ^ known.warm())
+    /// Fetches the guest's records, two snapshots before its own.
+    pub fn prefetch_records(&self) {
+        prefetch(&*self.knowledge.objects);
+        self.flights.prefetch();
+    }
+
+    /// Fetches what those point to, one snapshot before.
+    pub fn prefetch_samples(&self) {
+        self.flights.prefetch_samples(&self.knowledge);
     }
 
     pub fn got_large(&mut self, key: Key, tick: Tick) {
         if self.large.get(&key).is_some_and(|(sent, _)| *sent == tick) {
             let own = self.large.remove(&key).and_then(|(_, own)| own);
-            for known in self.knowledge.between(key, key) {
+            for known in self.knowledge.between(key, key, 0) {
                 known.is_on_its_way = false;
                 known.acknowledge(tick, &own);
             }
@@ -97,22 +111,21 @@ impl Feed {
     /// `header` is that of the first datagram, with as much filled in as the caller knows.
     pub fn snapshot(&mut self, round: &mut Round, audience: &Audience, mut header: Header) -> Sent {
         self.take_in_ack();
-        self.knowledge.follow(round.share, round.nearby, audience, &mut round.memos.survey);
+        self.knowledge.follow(round.share, round.nearby, audience, &mut round.bench.survey);
         self.unanswered += 1;
         if self.unanswered > PATIENCE && !self.unanswered.is_multiple_of(8) {
             return Sent::default();
         }
         let first_tick = *self.first_tick.get_or_insert(header.tick);
         let look_ahead = LOOK_AHEAD + self.budget.round_trip.as_secs_f32();
-        let survey = &mut round.memos.survey;
+        let survey = &mut round.bench.survey;
         let essential = self.knowledge.survey(round.share, audience, look_ahead, survey);
         let mut order = std::mem::take(&mut survey.due);
         let (due, waiting) = (order.len(), order.len() + survey.paused);
         let chosen = self.choose(&mut order[essential..], round.share, audience);
         order.truncate(essential + chosen);
 
-        let is_missing =
-            |known: &Known| known.entered == first_tick && known.acknowledged < first_tick;
+        let is_missing = |known: &Known| known.is_missing_since(first_tick);
         self.is_whole = self.is_whole || !self.knowledge.objects.iter().any(is_missing);
         header
             .head
@@ -148,7 +161,7 @@ impl Feed {
             spent += datagram.len() + OVERHEAD;
             sent.datagrams.push(datagram);
         }
-        round.memos.survey.due = order;
+        round.bench.survey.due = order;
         self.budget.spent(spent);
         self.capacity = (done < due).then(|| done.saturating_sub(essential) + 1);
         sent

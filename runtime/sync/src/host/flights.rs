@@ -8,10 +8,13 @@ use kumpu_sim::Tick;
 use super::budget::Budget;
 use super::knowledge::Knowledge;
 use super::known::Own;
+use crate::prefetch::prefetch;
 use crate::wire::Key;
 
 /// Datagrams that are remembered until they are acknowledged.
 const MAX_IN_FLIGHT: usize = 512;
+/// About as many runs as one acknowledgement settles.
+const RUNS_AHEAD: usize = 8;
 
 #[derive(Default)]
 pub struct Flights {
@@ -34,6 +37,8 @@ struct Flight {
 pub struct Run {
     pub first: Key,
     pub last: Key,
+    /// Where the first stood then.
+    pub at: usize,
     pub own: Own,
 }
 
@@ -70,9 +75,10 @@ impl Flights {
                 _ if flight.is_over => continue,
                 age @ ..64 if ack.received >> age & 1 == 1 => {
                     budget.arrived(at, at.saturating_sub(flight.sent_at));
-                    for Run { first, last, own } in self.runs.range(end - flight.runs..end) {
-                        let aboard = knowledge.between(*first, *last);
-                        aboard.for_each(|known| known.acknowledge(flight.tick, own));
+                    for run in self.runs.range(end - flight.runs..end) {
+                        run.own.as_deref().inspect(|sample| sample.prefetch());
+                        let aboard = knowledge.between(run.first, run.last, run.at);
+                        aboard.for_each(|known| known.acknowledge(flight.tick, &run.own));
                     }
                 }
                 64..0x8000 => budget.lost(),
@@ -89,10 +95,16 @@ impl Flights {
         }
     }
 
-    /// Reads what the next acknowledgement will, and gives a number that depends on it.
-    pub fn warm(&self) -> u64 {
-        let own = self.runs.front().and_then(|run| run.own.as_ref());
-        self.flights.front().map_or(0, |flight| flight.tick.0)
-            ^ own.map_or(0, |it| it.flags.0.into())
+    pub fn prefetch(&self) {
+        prefetch(self.flights.as_slices().0);
+        self.runs.iter().take(RUNS_AHEAD).for_each(prefetch);
+    }
+
+    pub fn prefetch_samples(&self, knowledge: &Knowledge) {
+        for run in self.runs.iter().take(RUNS_AHEAD) {
+            let Some(sample) = run.own.as_deref() else { continue };
+            prefetch(sample);
+            knowledge.objects.get(run.at).inspect(|known| known.prefetch());
+        }
     }
 }

@@ -3,6 +3,8 @@
 //! The work goes by what the guest has around it and by what has changed, never by the size of the
 //! match. A standing object that has no record here is one that the guest has just as it stands.
 
+use std::hint::select_unpredictable;
+
 use super::audience::{Audience, Role};
 use super::known::{Known, Own};
 use super::nearby::Nearby;
@@ -42,8 +44,18 @@ pub struct Survey {
 }
 
 impl Knowledge {
-    pub fn between(&mut self, first: Key, last: Key) -> impl Iterator<Item = &mut Known> {
-        let start = self.objects.partition_point(|known| known.key < first);
+    /// `first` is looked for `at` this place before anywhere else.
+    #[inline]
+    pub fn between(
+        &mut self,
+        first: Key,
+        last: Key,
+        at: usize,
+    ) -> impl Iterator<Item = &mut Known> {
+        let start = match self.objects.get(at) {
+            Some(known) if known.key == first => at,
+            _ => self.objects.partition_point(|known| known.key < first),
+        };
         self.objects[start..].iter_mut().take_while(move |known| known.key <= last)
     }
 
@@ -92,21 +104,24 @@ impl Knowledge {
                 None => {}
             }
         }
-        let mut offer = |place: u32| {
-            if std::mem::replace(&mut room.marks[place as usize], room.visit) != room.visit {
+        let Survey { marks, visit, newcomers, .. } = room;
+        let mut offer = |place: u32, is_near: bool| {
+            // About half are near, and nearly all of those are known.
+            let mark = &mut marks[place as usize];
+            if select_unpredictable(is_near, *mark, *visit) != *visit {
                 let item = &share.items[place as usize];
+                *mark = *visit;
                 if audience.sees(&item.facts, false) {
-                    room.newcomers.push(Known::new(item.key, place, tick));
+                    newcomers.push(Known::new(item.key, place, tick));
                 }
             }
         };
-        news.arrived.iter().copied().for_each(&mut offer);
+        news.arrived.iter().for_each(|&place| offer(place, true));
         match audience.lookouts().filter(|_| saw_all.is_some()) {
             _ if sees_the_same => {}
             Some(foci) => foci.iter().for_each(|focus| nearby.around(focus.position, &mut offer)),
             None => (share.items.iter().zip(0..))
-                .filter(|(item, _)| saw_all.is_none() || !item.is_standing)
-                .for_each(|(_, place)| offer(place)),
+                .for_each(|(item, place)| offer(place, saw_all.is_none() || !item.is_standing)),
         }
         // One that is back before the guest has heard that it left takes the place of that word.
         merge(&mut self.objects, &mut room.newcomers, |known| known.key);
@@ -127,15 +142,18 @@ impl Knowledge {
         due.clear();
         for (at, known) in self.objects.iter_mut().enumerate() {
             let Some(item) = known.place().map(|place| &share.items[place]) else {
-                known.is_spent = known.acknowledged >= known.entered;
+                known.is_spent = known.baseline().is_some();
                 self.has_spent |= known.is_spent;
                 fields.extend((!known.is_spent).then_some((at, None)));
                 continue;
             };
-            // Most are bodies that are nobody's, and too far off to predict.
-            let is_far = || !audience.may_touch(&item.facts, look_ahead, false);
-            if item.is_ordinary && known.is_ordinary() && is_far() {
-                if known.acknowledged < item.changed_at.max(known.entered) {
+            // Most are other people's bodies, too far off to predict.
+            if item.is_ordinary
+                && known.is_ordinary()
+                && !audience.owns(&item.facts)
+                && audience.is_out_of_reach(&item.facts, look_ahead)
+            {
+                if !known.has(item, None) {
                     due.push((at, None));
                 }
                 continue;

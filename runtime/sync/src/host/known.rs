@@ -5,6 +5,7 @@ use std::rc::Rc;
 use kumpu_sim::Tick;
 
 use super::share::{Item, NOWHERE};
+use crate::prefetch::prefetch;
 use crate::wire::{Ages, Delta, Key, Sample};
 
 /// Every snapshot reads one for each guest and object, so it is kept small.
@@ -14,10 +15,11 @@ pub struct Known {
     pub place: u32,
     /// Grows while it waits for room, faster the nearer it is.
     pub urgency: f32,
-    /// When it last came into view or went out of it. Nothing from before that counts.
-    pub entered: Tick,
-    /// The tick of the baseline, and how much older the sample before that is. 0 is none.
-    pub acknowledged: Tick,
+    /// The tick of the baseline. Until there is one, it is when the object came into view or went
+    /// out of it, since nothing from before that counts.
+    tick: Tick,
+    has_baseline: bool,
+    /// How much older the sample before the baseline is. 0 is none.
     gap: u8,
     pub is_predicted: bool,
     /// Whether the guest needs no more record of it.
@@ -43,26 +45,35 @@ struct Special {
 pub type Own = Option<Rc<Sample>>;
 
 impl Known {
-    pub fn new(key: Key, place: u32, entered: Tick) -> Self {
-        let (urgency, acknowledged, gap, is_predicted, is_on_its_way, special) = Default::default();
+    pub fn new(key: Key, place: u32, tick: Tick) -> Self {
         Self {
             key,
             place,
-            urgency,
-            entered,
-            acknowledged,
-            gap,
-            is_predicted,
+            urgency: 0.0,
+            tick,
+            has_baseline: false,
+            gap: 0,
+            is_predicted: false,
             is_spent: false,
             pause: 0,
-            is_on_its_way,
-            special,
+            is_on_its_way: false,
+            special: None,
         }
     }
 
     /// For an object that the guest had as it stood at `tick`.
     pub fn as_of(key: Key, place: u32, tick: Tick) -> Self {
-        Self { acknowledged: tick, ..Self::new(key, place, Tick(0)) }
+        Self { has_baseline: true, ..Self::new(key, place, tick) }
+    }
+
+    #[inline]
+    pub fn baseline(&self) -> Option<Tick> {
+        self.has_baseline.then_some(self.tick)
+    }
+
+    /// Whether it came into view at `tick`, and the guest has yet to get it.
+    pub fn is_missing_since(&self, tick: Tick) -> bool {
+        !self.has_baseline && self.tick == tick
     }
 
     /// It has gone or left the view, which the guest is told until it has heard.
@@ -81,17 +92,17 @@ impl Known {
         self.special.is_none() & !self.is_predicted & !self.is_on_its_way
     }
 
-    pub fn warm(&self) -> u64 {
-        self.acknowledged.0 ^ self.special.as_ref().map_or(0, |special| special.since.0)
+    pub fn prefetch(&self) {
+        self.special.as_deref().into_iter().for_each(prefetch);
     }
 
     #[inline]
     pub fn acknowledge(&mut self, tick: Tick, own: &Own) {
-        if tick <= self.acknowledged || tick < self.entered {
+        if tick.0 < self.tick.0 + u64::from(self.has_baseline) {
             return;
         }
-        let gap = if self.acknowledged.0 == 0 { 0 } else { tick.0 - self.acknowledged.0 };
-        (self.acknowledged, self.gap) = (tick, gap.try_into().unwrap_or(0));
+        let gap = self.baseline().and_then(|before| (tick.0 - before.0).try_into().ok());
+        (self.tick, self.has_baseline, self.gap) = (tick, true, gap.unwrap_or(0));
         if self.special.is_some() || own.is_some() {
             let basis = &mut self.special.get_or_insert_default().basis;
             basis[1] = std::mem::replace(&mut basis[0], own.clone());
@@ -122,10 +133,9 @@ impl Known {
 
     #[inline]
     pub fn has(&self, item: &Item, own: Option<&Rc<Sample>>) -> bool {
-        let since =
-            self.special.as_ref().map_or(self.entered, |special| special.since.max(self.entered));
-        (own.is_some() || self.acknowledged >= item.changed_at)
-            && self.acknowledged >= since
+        let is_since = |tick: Tick| self.baseline() >= Some(tick);
+        is_since(if own.is_some() { Tick(0) } else { item.changed_at })
+            && self.special.as_ref().is_none_or(|special| is_since(special.since))
             && self.was_sent(own)
     }
 
@@ -134,22 +144,27 @@ impl Known {
         self.special.as_ref()?.basis[at].as_ref()
     }
 
+    /// The same for objects that have the same [`Known::plain_ages`].
+    #[inline]
+    pub fn baselines(&self) -> (Tick, u8, bool) {
+        (self.tick, self.gap, self.has_baseline & self.special.is_none())
+    }
+
     /// Its ages as they would be if the share had kept every sample, for an object that this guest
     /// gets like any other.
     #[inline]
     pub fn plain_ages(&self, tick: Tick) -> Option<Ages> {
-        let is_plain = self.special.is_none() && self.acknowledged.0 > 0;
-        is_plain.then(|| Ages { age: tick.0 - self.acknowledged.0, gap: self.gap.into() })
+        let (base, gap, is_plain) = self.baselines();
+        is_plain.then(|| Ages::of(tick, Some(base), Some(Tick(base.0 - u64::from(gap)))))
     }
 
-    /// Which of the guest's samples can still be coded against, and whether those are common.
+    /// Which of the guest's samples can still be coded against.
     #[inline]
-    pub fn ages(&self, item: &Item, tick: Tick) -> (Ages, bool) {
-        let (base, prior) = (self.acknowledged, Tick(self.acknowledged.0 - u64::from(self.gap)));
-        let (own_base, own_prior) = (self.own(0).is_some(), self.own(1).is_some());
-        let base = (base.0 > 0 && (own_base || base >= item.known_from)).then_some(base);
-        let prior = (own_prior || prior >= item.known_from).then_some(prior);
-        (Ages::of(tick, base, prior), !own_base && !own_prior)
+    pub fn ages(&self, item: &Item, tick: Tick) -> Ages {
+        let is_kept = |at: usize, tick: Tick| self.own(at).is_some() || tick >= item.known_from;
+        let base = self.baseline().filter(|&base| is_kept(0, base));
+        let prior = Tick(self.tick.0 - u64::from(self.gap));
+        Ages::of(tick, base, is_kept(1, prior).then_some(prior))
     }
 
     pub fn delta<'a>(

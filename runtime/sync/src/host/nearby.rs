@@ -8,6 +8,7 @@ use super::share::Share;
 /// The objects in strips along x, each strip as wide as the furthest that one can be seen from.
 #[derive(Default)]
 pub struct Nearby {
+    /// In the order of their ranks.
     spots: Vec<Spot>,
     reach: f32,
     /// Those that reach too far for that, and so are always offered.
@@ -15,7 +16,7 @@ pub struct Nearby {
 }
 
 struct Spot {
-    strip: i32,
+    rank: u64,
     position: Vec3,
     place: u32,
 }
@@ -32,15 +33,14 @@ impl Nearby {
         // A little more, so that rounding here never decides.
         let mut nearby = Self { reach: (view + radius) * 1.001, ..Self::default() };
         for (facts, place) in moving() {
-            let (position, strip) = (facts.position, nearby.strip(facts.position));
+            let position = facts.position;
+            let rank = rank(nearby.strip(position), position.x);
             match is_small(&facts.radius) {
-                true => nearby.spots.push(Spot { strip, position, place }),
+                true => nearby.spots.push(Spot { rank, position, place }),
                 false => nearby.large.push(place),
             }
         }
-        nearby.spots.sort_unstable_by(|a, b| {
-            a.strip.cmp(&b.strip).then(a.position.x.total_cmp(&b.position.x))
-        });
+        nearby.spots.sort_unstable_by_key(|spot| spot.rank);
         nearby
     }
 
@@ -48,18 +48,26 @@ impl Nearby {
         (position.z / self.reach).floor() as i32
     }
 
-    /// Offers the place of every object that may be in view from `at`.
-    #[inline]
-    pub fn around(&self, at: Vec3, mut offer: impl FnMut(u32)) {
-        let middle = self.strip(at);
-        for strip in middle.saturating_sub(1)..=middle.saturating_add(1) {
-            let is_before =
-                |spot: &Spot| (spot.strip, spot.position.x) < (strip, at.x - self.reach);
-            let rest = self.spots[self.spots.partition_point(is_before)..].iter();
-            rest.take_while(|spot| spot.strip == strip && spot.position.x <= at.x + self.reach)
-                .filter(|spot| spot.position.distance_squared(at) <= self.reach * self.reach)
-                .for_each(|spot| offer(spot.place));
+    /// Offers places, each with whether it may be in view from `at`. All that may be are offered.
+    #[inline(always)]
+    pub fn around(&self, at: Vec3, mut offer: impl FnMut(u32, bool)) {
+        let (middle, reach) = (self.strip(at), self.reach);
+        // The three searches run side by side, where each alone would wait for memory.
+        let strips = [-1, 0, 1].map(|side| middle.saturating_add(side)).map(|strip| {
+            let first = rank(strip, at.x - reach);
+            (self.spots.partition_point(|spot| spot.rank < first), rank(strip, at.x + reach))
+        });
+        for (start, last) in strips {
+            for spot in self.spots[start..].iter().take_while(|spot| spot.rank <= last) {
+                offer(spot.place, spot.position.distance_squared(at) <= reach * reach);
+            }
         }
-        self.large.iter().copied().for_each(offer);
+        self.large.iter().for_each(|&place| offer(place, true));
     }
+}
+
+/// One number that sorts by strip, and then by `x`.
+fn rank(strip: i32, x: f32) -> u64 {
+    let along = if x.is_sign_negative() { !x.to_bits() } else { x.to_bits() | 1 << 31 };
+    u64::from(strip.cast_unsigned() ^ 1 << 31) << 32 | u64::from(along)
 }

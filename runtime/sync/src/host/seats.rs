@@ -16,7 +16,7 @@ use crate::wire::Holder;
 #[derive(Default)]
 pub struct Seats {
     /// By seat, less one.
-    chairs: Vec<Option<Box<Chair>>>,
+    chairs: Vec<Option<Chair>>,
     /// The places in `chairs` that are empty.
     vacant: BTreeSet<usize>,
     places: FxHashMap<PlayerId, usize>,
@@ -43,15 +43,15 @@ impl Seats {
 
     /// By seat.
     pub fn iter(&self) -> impl Iterator<Item = &Chair> {
-        self.chairs.iter().flatten().map(|chair| &**chair)
+        self.chairs.iter().flatten()
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Chair> {
-        self.chairs.iter_mut().flatten().map(|chair| &mut **chair)
+        self.chairs.iter_mut().flatten()
     }
 
     pub fn get(&mut self, player: PlayerId) -> Option<&mut Chair> {
-        self.chairs[*self.places.get(&player)?].as_deref_mut()
+        self.chairs[*self.places.get(&player)?].as_mut()
     }
 
     pub fn held_by(&self, guest: Holder) -> Option<PlayerId> {
@@ -106,7 +106,7 @@ impl Seats {
         self.spectators += usize::from(seat.spectator);
         self.issued = self.issued.max(player.0);
         self.changes.push(LobbyChange::Seat(seat.clone()));
-        self.chairs[at] = Some(Box::new(Chair::new(seat, holder)));
+        self.chairs[at] = Some(Chair::new(seat, holder));
         true
     }
 
@@ -120,7 +120,7 @@ impl Seats {
         chair.gone_since.map(|since| self.gone.remove(&(since, player)));
         self.changes.push(LobbyChange::Vacant(chair.seat.seat));
         // In the lobby no tick comes to take it, and none has heard of it.
-        self.leaving.extend(Some(*chair).filter(|chair| chair.has_played));
+        self.leaving.extend(Some(chair).filter(|chair| chair.has_played));
     }
 
     pub fn edit(&mut self, player: PlayerId, edit: impl FnOnce(&mut Seat)) {

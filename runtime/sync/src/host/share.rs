@@ -31,9 +31,6 @@ pub struct News {
 
 pub const NOWHERE: u32 = u32::MAX;
 
-/// As many as a round trip of a quarter of a second needs.
-const WARM: usize = 10;
-
 impl Share {
     pub fn refresh(&mut self, state: &State) {
         let mut players: Vec<_> = state.players.iter().collect();
@@ -82,14 +79,6 @@ impl Share {
             }
         }
         news.stirred.sort_unstable();
-    }
-
-    /// Reads the samples that guests are about to be coded against. They have left the cache since
-    /// the last snapshot, and here their misses overlap, where in the coder each would wait alone.
-    pub fn warm(&self, since: Tick) {
-        let changed = self.items.iter().filter(|item| item.changed_at >= since);
-        let recent = changed.flat_map(|item| item.recent().take(WARM));
-        std::hint::black_box(recent.fold(0, |all, tick| all ^ tick.0));
     }
 
     /// For a new version, under which every guest must have every object again.

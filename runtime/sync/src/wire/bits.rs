@@ -27,12 +27,12 @@ impl Writer {
         Self { bytes: vec![0; bytes + SLACK], ..Self::default() }
     }
 
-    /// `value` has no bit above `count`, which is at most 32. A whole word is stored each time,
+    /// `value` has no bit above `count`, which is at most 56. A whole word is stored each time,
     /// since no processor could guess when one had filled up.
-    #[inline]
+    #[inline(always)]
     pub fn bits(&mut self, value: u64, count: u32) {
         if self.bytes.len() < self.length + SLACK {
-            self.grow();
+            self.bytes = grown(std::mem::take(&mut self.bytes));
         }
         let (word, count) = (self.spare | value << self.spare_bits, self.spare_bits + count);
         self.bytes[self.length..][..8].copy_from_slice(&word.to_le_bytes());
@@ -40,35 +40,32 @@ impl Writer {
         (self.spare, self.spare_bits) = (word >> (count & !7), count % 8);
     }
 
-    #[cold]
-    fn grow(&mut self) {
-        self.bytes.resize(2 * self.length + 2 * SLACK, 0);
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn bit(&mut self, flag: bool) -> bool {
         self.bits(flag.into(), 1);
         flag
     }
 
+    #[inline(always)]
     pub fn wide(&mut self, value: u64, count: u32) {
         self.bits(value & u64::from(u32::MAX), count.min(32));
         self.bits(value >> 32, count.saturating_sub(32));
     }
 
     /// An exponential Golomb code of this `order`. `value` is below 2^62.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, value: u64, order: u32) {
         let shifted = value + (1 << order);
         let top = shifted.ilog2();
         let (zeros, rest) = (top - order, shifted ^ 1 << top);
-        if zeros + 1 + top <= 32 {
+        if zeros + 1 + top <= 56 {
             return self.bits((rest << 1 | 1) << zeros, zeros + 1 + top);
         }
         self.wide(1 << zeros, zeros + 1);
         self.wide(rest, top);
     }
 
+    #[inline(always)]
     pub fn signed(&mut self, value: i64, order: u32) {
         self.number(zigzag(value), order);
     }
@@ -82,22 +79,27 @@ impl Writer {
         bytes.iter().for_each(|&byte| self.bits(byte.into(), 8));
     }
 
-    /// All that has been written since `mark`, and how many bits that is, if it is short.
-    pub fn since(&self, Mark(length, _, spare_bits): Mark) -> Option<([u64; 2], u32)> {
-        let count = 8 * (self.length - length) + self.spare_bits as usize - spare_bits as usize;
-        let word = self.bytes.get(length..)?.first_chunk().filter(|_| count <= 120)?;
-        let bits = u128::from_le_bytes(*word) >> spare_bits & ((1 << count) - 1);
-        Some(([bits as u64, (bits >> 64) as u64], count as u32))
+    /// Empties it, and gives what it held and how many bits that is, if at most 112.
+    #[inline]
+    pub fn take_short(&mut self) -> Option<(u128, u32)> {
+        let (length, spare, count) = (self.length, self.spare, self.spare_bits);
+        self.back_to(Mark(0, 0, 0));
+        let count = u32::try_from(8 * length + count as usize).ok().filter(|&it| it <= 112)?;
+        let word = if length == 0 {
+            spare.into()
+        } else {
+            u128::from_le_bytes(*self.bytes.first_chunk()?)
+        };
+        Some((word & ((1 << count) - 1), count))
     }
 
-    /// Writes what [`Writer::since`] gave.
+    /// Writes what [`Writer::take_short`] gave.
     #[inline(always)]
-    pub fn repeat(&mut self, [low, high]: [u64; 2], count: u32) {
-        if count <= 32 {
-            return self.bits(low, count);
+    pub fn short(&mut self, bits: u128, count: u32) {
+        self.bits(bits as u64 & ((1 << 56) - 1), count.min(56));
+        if count > 56 {
+            self.bits((bits >> 56) as u64, count - 56);
         }
-        self.wide(low, count.min(64));
-        self.wide(high, count.saturating_sub(64));
     }
 
     /// In bytes.
@@ -118,6 +120,13 @@ impl Writer {
         self.bytes.extend((self.spare_bits > 0).then_some(self.spare as u8));
         self.bytes
     }
+}
+
+/// It takes no reference, so that a writer can stay in registers.
+#[cold]
+fn grown(mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.resize(2 * bytes.len() + 2 * SLACK, 0);
+    bytes
 }
 
 pub struct Reader<'a> {

@@ -1,9 +1,11 @@
 //! What names an object of a snapshot, and the order that both sides keep objects in.
 
+use std::cmp::Ordering;
+
 use kumpu_sim::{EntityId, PlayerId};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Key {
     Match,
     Player(PlayerId),
@@ -13,6 +15,37 @@ pub enum Key {
 impl Key {
     pub fn is_entity(self) -> bool {
         matches!(self, Self::Entity(_))
+    }
+
+    /// Its kind and its id, as they travel.
+    #[inline(always)]
+    pub fn numbers(self) -> (u8, u32) {
+        match self {
+            Self::Match => (0, 0),
+            Self::Player(id) => (1, id.0),
+            Self::Entity(id) => (2, id.0),
+        }
+    }
+
+    /// One number compares with no branch, where a derived order has two.
+    #[inline(always)]
+    fn rank(self) -> u64 {
+        let (kind, id) = self.numbers();
+        u64::from(kind) << 32 | u64::from(id)
+    }
+}
+
+impl Ord for Key {
+    #[inline(always)]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.rank().cmp(&other.rank())
+    }
+}
+
+impl PartialOrd for Key {
+    #[inline(always)]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

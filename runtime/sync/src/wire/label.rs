@@ -16,33 +16,26 @@ pub struct Label {
 impl Label {
     #[inline(always)]
     pub fn new(key: Key, Ages { age, gap }: Ages, parts: u8) -> Self {
-        let (kind, id) = match key {
-            Key::Match => (0, 0),
-            Key::Player(id) => (1, id.0),
-            Key::Entity(id) => (2, id.0),
-        };
+        let (kind, id) = key.numbers();
         Self { kind, parts, id, age: age + 1, gap }
     }
 
     #[inline(always)]
     pub fn write(self, out: &mut Writer, last: &Self) {
-        if out.bit(self != Self { id: last.id.wrapping_add(1), ..*last }) {
-            self.write_changes(out, last);
+        let is_alike = (self.kind, self.age, self.gap) == (last.kind, last.age, last.gap);
+        let has_other_parts = self.parts != last.parts;
+        if is_alike && !has_other_parts && self.id == last.id.wrapping_add(1) {
+            return out.bits(0, 1);
         }
-    }
-
-    #[inline(never)]
-    fn write_changes(self, out: &mut Writer, last: &Self) {
-        out.bit(false);
+        out.bits(0b01, 2);
         out.signed(i64::from(self.id) - i64::from(last.id) - 1, 0);
-        if out.bit((self.kind, self.age, self.gap) != (last.kind, last.age, last.gap)) {
+        if out.bit(!is_alike) {
             out.bits(self.kind.into(), 2);
             out.number(self.age, 3);
             out.number(self.gap, 2);
         }
-        if out.bit(self.parts != last.parts) {
-            out.bits(self.parts.into(), 6);
-        }
+        let (flag, parts) = (u32::from(has_other_parts), u32::from(self.parts));
+        out.bits((flag * (parts << 1 | 1)).into(), 1 + 6 * flag);
     }
 
     /// Becomes the next label, unless the run has ended.

@@ -42,21 +42,21 @@ const GUESSES: [Guess; 4] = [
     Guess { level: 1, height: 0, turn: 0, falls: false },
 ];
 
-type Coarse = ([i32; 3], [i16; 4]);
+type Coarse<'a> = (&'a [i32; 3], &'a [i16; 4]);
 
 /// What the guest knows of an object's motion.
 pub struct Course<'a> {
     base: &'a Sample,
-    at: Coarse,
+    at: Coarse<'a>,
     /// Where it was `gap` ticks before that, which was `age` ticks ago.
-    before: Coarse,
+    before: Coarse<'a>,
     age: i64,
     gap: i64,
     fall: i64,
 }
 
-fn coarse(sample: &Sample) -> Option<Coarse> {
-    if let Placement::Coarse { position, rotation } = sample.placement {
+fn coarse(sample: &Sample) -> Option<Coarse<'_>> {
+    if let Placement::Coarse { position, rotation } = &sample.placement {
         Some((position, rotation))
     } else {
         None
@@ -64,19 +64,18 @@ fn coarse(sample: &Sample) -> Option<Coarse> {
 }
 
 impl<'a> Course<'a> {
-    pub fn new(base: &'a Sample, prior: Option<&Sample>, age: u64, gap: u64, fall: u32) -> Self {
-        let at = coarse(base).unwrap_or(([0; 3], [3, 0, 0, 0]));
+    #[inline(always)]
+    pub fn new(base: &'a Sample, prior: Option<&'a Sample>, age: u64, gap: u64, fall: u32) -> Self {
+        let at = coarse(base).unwrap_or((&[0; 3], &[3, 0, 0, 0]));
         let counts =
             |prior: &&Sample| prior.flags.jumps() == base.flags.jumps() && age.max(gap) <= MAX_AGE;
-        let before = prior
-            .filter(counts)
-            .and_then(coarse)
-            .filter(|_| !base.flags.has(Flags::RESTING | Flags::EXACT));
+        let moves = !base.flags.has(Flags::RESTING | Flags::EXACT);
+        let before = prior.filter(|_| moves).filter(counts).and_then(coarse);
         let (age, gap) = (age.min(MAX_AGE) as i64, gap.clamp(1, MAX_AGE) as i64);
         Self { base, at, before: before.unwrap_or(at), age, gap, fall: fall.into() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn position(&self, guess: &Guess) -> [i32; 3] {
         let drop = if guess.falls { self.fall * self.age * (self.age + self.gap) / 64 } else { 0 };
         let ahead = |axis: usize, quarters: i64| {
@@ -98,11 +97,11 @@ impl<'a> Course<'a> {
     }
 
     fn rotation(&self, guess: &Guess) -> [i64; 4] {
-        let now = quaternion(self.at.1);
+        let now = quaternion(*self.at.1);
         if self.at.1 == self.before.1 {
             return now;
         }
-        let [x, y, z, w] = quaternion(self.before.1);
+        let [x, y, z, w] = quaternion(*self.before.1);
         let (turn, turns) = (
             product(now, [-x, -y, -z, w]),
             (self.age * guess.turn + 2 * self.gap) / (4 * self.gap),
@@ -116,6 +115,7 @@ impl<'a> Course<'a> {
 
     /// The parts that are in motion. One that is guessed right still counts, so that moving
     /// objects look alike.
+    #[inline(always)]
     pub fn parts(&self, placement: &Placement) -> u8 {
         let part = |part: u8, moves: bool| if moves { part } else { 0 };
         match placement {
@@ -124,12 +124,13 @@ impl<'a> Course<'a> {
                 let moves = |axis: usize| {
                     position[axis] != self.at.0[axis] || self.before.0[axis] != self.at.0[axis]
                 };
-                let turns = *rotation != self.at.1 || self.before.1 != self.at.1;
+                let turns = rotation != self.at.1 || self.before.1 != self.at.1;
                 part(LEVEL, moves(0) || moves(2)) | part(HEIGHT, moves(1)) | part(ROTATION, turns)
             }
         }
     }
 
+    #[inline]
     pub fn write(&self, out: &mut Writer, parts: u8, placement: &Placement) {
         let (position, rotation) = match placement {
             Placement::Coarse { position, rotation } => (position, rotation),
@@ -192,7 +193,7 @@ impl<'a> Course<'a> {
             }
             return Ok(Placement::Exact(Rc::new(bits)));
         }
-        let ([mut x, mut y, mut z], mut rotation) = self.at;
+        let ([mut x, mut y, mut z], mut rotation) = (*self.at.0, *self.at.1);
         let guess =
             if parts & HEIGHT == 0 { &STRAIGHT_ON } else { &GUESSES[input.bits(2)? as usize] };
         let [near_x, near_y, near_z] = self.position(guess);
@@ -249,6 +250,7 @@ fn width(errors: &[u64]) -> u32 {
 
 /// Errors that come together are of a size, as after a kick, so they share a width. The last one
 /// leaves its top bit out if no other has had it.
+#[inline(always)]
 fn write_errors<const N: usize>(out: &mut Writer, errors: [u64; N]) {
     let width = width(&errors);
     match width {

@@ -7,6 +7,7 @@ use kumpu_sim::{Motion, Quat, Tick, Value, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::lease::Lease;
+use crate::prefetch::prefetch;
 
 /// Steps in a metre, which leaves a position at most 1.94 mm off.
 pub(super) const PER_METRE: f32 = 448.0;
@@ -49,6 +50,16 @@ pub enum Placement {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Flags(pub u8);
+
+impl Sample {
+    /// Fetches what it points to.
+    pub fn prefetch(&self) {
+        prefetch(&*self.cold);
+        if let Placement::Exact(bits) = &self.placement {
+            prefetch(&**bits);
+        }
+    }
+}
 
 impl Flags {
     /// The low bits of the count of teleports.

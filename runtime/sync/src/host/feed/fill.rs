@@ -5,8 +5,9 @@ use kumpu_sim::Viewer;
 
 use super::{Feed, Round};
 use crate::host::flights::Run;
-use crate::host::knowledge::{Due, Survey};
-use crate::wire::{Ages, Header, Key, Memo, Objects, Writer};
+use crate::host::knowledge::Due;
+
+use crate::wire::{Header, Memo, Objects, Writer};
 
 /// Snapshots before another player is sent again, in a large room. The answer has time to come.
 const PAUSE: u8 = 7;
@@ -16,30 +17,6 @@ const PAUSE: u8 = 7;
 pub struct Room {
     pub bytes: usize,
     pub at_least: usize,
-}
-
-/// Coded objects, by the age of their baselines and their place in the share.
-#[derive(Default)]
-pub struct Memos {
-    columns: [Vec<Memo>; 16],
-    /// Room for one guest's objects, kept for the next.
-    pub(super) survey: Survey,
-    runs: Vec<Run>,
-}
-
-impl Memos {
-    #[inline]
-    fn column(Ages { age, gap }: Ages) -> usize {
-        ((age + 5 * gap + age / 16) % 16) as usize
-    }
-
-    fn entry(&mut self, ages: Ages, place: usize) -> &mut Memo {
-        let column = &mut self.columns[Self::column(ages)];
-        if column.len() <= place {
-            column.resize(place + 1, Memo::default());
-        }
-        &mut column[place]
-    }
 }
 
 /// A datagram in the making.
@@ -78,7 +55,7 @@ impl Feed {
             if is_full && room.bytes < MAX_UNRELIABLE {
                 break;
             }
-            let mut done = self.repeat(round.memos, header, &order[count..], room, &mut datagram);
+            let mut done = self.repeat(round, header, &order[count..], room, &mut datagram);
             if done == 0 {
                 match self.write(round, header, &order[count], &mut datagram, large) {
                     Written::Aboard => done = 1,
@@ -88,22 +65,22 @@ impl Feed {
             }
             if done > 0 {
                 let [first, last] = [0, done - 1].map(|it| self.knowledge.objects[at + it].key);
-                match round.memos.runs.last_mut().filter(|run| *at == next && run.own.is_none()) {
+                match round.bench.runs.last_mut().filter(|run| *at == next && run.own.is_none()) {
                     Some(run) if own.is_none() => run.last = last,
-                    _ => round.memos.runs.push(Run { first, last, own: own.clone() }),
+                    _ => round.bench.runs.push(Run { first, last, at: *at, own: own.clone() }),
                 }
                 (count, next) = (count + done, at + done);
             }
         }
-        self.flights.add(round.now, header.sequence, header.tick, &mut round.memos.runs);
+        self.flights.add(round.now, header.sequence, header.tick, &mut round.bench.runs);
         (datagram.finish(), count)
     }
 
-    /// Copies neighbours that another guest has been sent in the same way, which is most of what a
-    /// snapshot holds. It stops at the first that is not, and counts them.
+    /// Copies neighbours that other guests get in the same way, which is most of what a snapshot
+    /// holds. It stops at the first that is not so, and counts them.
     fn repeat(
         &mut self,
-        memos: &Memos,
+        round: &mut Round,
         header: &Header,
         order: &[Due],
         room: Room,
@@ -111,16 +88,19 @@ impl Feed {
     ) -> usize {
         let (first, limit) = (order[0].0, room.bytes.min(MAX_UNRELIABLE - Memo::MOST_BYTES));
         let known = &mut self.knowledge.objects[first..];
-        let Some(ages) = known[0].plain_ages(header.tick) else { return 0 };
-        let column = &memos.columns[Memos::column(ages)][..];
-        let alike = order.iter().zip(known).zip(first..).map_while(|(((at, own), known), next)| {
-            let is_alike = *at == next && own.is_none() && known.plain_ages(header.tick)? == ages;
-            let Key::Entity(id) = known.key else { return None };
-            Some((id, column.get(known.place as usize).filter(|_| is_alike)?))
-        });
-        let count = objects.repeat_all(out, limit, ages, alike);
-        if self.capacity.is_some() {
-            self.knowledge.objects[first..][..count].iter_mut().for_each(|it| it.urgency = 0.0);
+        let (ages, items) = (known[0].plain_ages(header.tick), &round.share.items);
+        let column = ages.and_then(|ages| round.bench.memos.column(items, header, ages));
+        let Some((ages, mut column)) = ages.zip(column) else { return 0 };
+        let (baselines, is_entity) = (known[0].baselines(), known[0].key.is_entity());
+        let alike =
+            order.iter().zip(&*known).zip(first..).map_while(|(((at, own), known), next)| {
+                let is_alike = *at == next && own.is_none() && known.baselines() == baselines;
+                let is_alike = is_alike && known.key.is_entity() == is_entity;
+                Some((known.key, is_alike.then(|| column.get(known.place))??))
+            });
+        let count = objects.repeat(out, limit, ages, alike);
+        if self.capacity.is_some() || !is_entity {
+            known[..count].iter_mut().for_each(|it| (it.urgency, it.pause) = (0.0, PAUSE));
         }
         count
     }
@@ -136,14 +116,10 @@ impl Feed {
     ) -> Written {
         let (known, own, tick) = (&mut self.knowledge.objects[*at], own.as_ref(), header.tick);
         let (key, item) = (known.key, known.place().map(|place| &round.share.items[place]));
-        let (ages, is_common) = item.map(|item| known.ages(item, tick)).unwrap_or_default();
-        let place = known.place().filter(|_| is_common && own.is_none() && ages.age > 0);
-        let memo = place.map(|place| round.memos.entry(ages, place));
+        let ages = item.map(|item| known.ages(item, tick)).unwrap_or_default();
         let delta = || known.delta(item?, tick, ages, own);
-        let is_copied = out.size() < MAX_UNRELIABLE - Memo::MOST_BYTES
-            && memo.as_ref().is_some_and(|memo| objects.repeat(out, key, ages, memo));
         let mut written = Written::Aboard;
-        if !is_copied && !objects.write(out, MAX_UNRELIABLE, (key, ages), memo, delta()) {
+        if !objects.write(out, MAX_UNRELIABLE, (key, ages), delta()) {
             let mut alone = Datagram::new(&Header { head: None, ..*header }, 1);
             alone.objects.add(&mut alone.out, key, ages, delta());
             if alone.out.size() < MAX_UNRELIABLE {

@@ -9,6 +9,7 @@ use kumpu_sim::{Entity, Motion, Player, State, Tick, Traits, Value, Vec3, Viewer
 
 use crate::host::audience::{Audience, Facts, Role};
 use crate::lane::encode;
+use crate::prefetch::prefetch;
 use crate::wire::{Cold, Flags, Key, MatchInfo, Placement, Sample};
 
 /// One object. What every guest's snapshot reads of it is kept small.
@@ -21,12 +22,14 @@ pub struct Item {
     /// Whether every guest sees it from anywhere, and all but its owner alike: a player, or a part
     /// of the level. A guest that has such an object needs no record of it until it changes.
     pub is_standing: bool,
-    /// Whether it is a dynamic body with no owner.
+    /// Whether it is a dynamic body with no hidden fields.
     pub is_ordinary: bool,
     /// When its common sample last changed: that for a guest who neither owns nor predicts it.
     pub changed_at: Tick,
     /// The oldest tick that its common sample is still known for.
     pub known_from: Tick,
+    /// Ticks between its last two common samples.
+    step: u32,
     detail: Box<Detail>,
 }
 
@@ -41,8 +44,6 @@ struct Detail {
     samples: [[OnceCell<Rc<Sample>>; 2]; 3],
     /// The common sample each time that it changed. Guests then need keep only ticks.
     history: VecDeque<(Tick, Sample)>,
-    /// Ticks between the last two of those.
-    step: u32,
 }
 
 /// What the colds were last made from.
@@ -75,6 +76,7 @@ impl Item {
             is_ordinary: false,
             changed_at: Tick(0),
             known_from: Tick(0),
+            step: 0,
             detail: Box::default(),
         }
     }
@@ -116,31 +118,41 @@ impl Item {
 
     fn renew_common(&mut self, tick: Tick) {
         let sample = self.make(Viewer::Other, false);
-        self.detail.step = tick.0.saturating_sub(self.changed_at.0) as u32;
+        self.step = tick.0.saturating_sub(self.changed_at.0) as u32;
         let history = &mut self.detail.history;
         history.drain(..(history.len() + 1).saturating_sub(HISTORY));
         history.push_back((tick, sample));
         (self.changed_at, self.known_from) = (tick, history[0].0);
     }
 
-    /// The ticks of its newest common samples. Reading them brings those into the cache.
-    pub(super) fn recent(&self) -> impl Iterator<Item = Tick> {
-        self.detail.history.iter().rev().map(|(tick, _)| *tick)
+    #[inline(always)]
+    pub fn prefetch_detail(&self) {
+        prefetch(&self.detail.history);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_samples(&self, ticks: [Tick; 3]) {
+        ticks.into_iter().filter_map(|tick| self.likely(tick)).for_each(prefetch);
     }
 
     pub(super) fn outdate(&mut self) {
         (self.detail.made_of, self.detail.samples) = (MadeOf::Outdated, Default::default());
     }
 
-    /// The common sample as it was at `tick`, which is no earlier than `known_from`.
-    #[inline]
+    /// The common sample as it was at `tick`, unless that is before `known_from`.
+    #[inline(always)]
     pub fn common(&self, tick: Tick) -> Option<&Sample> {
-        let Detail { history, step, .. } = &*self.detail;
-        // A moving body has one for each snapshot, so its place is known without a search.
-        let back = (self.changed_at.0.saturating_sub(tick.0) as u32).checked_div(*step);
-        let guess = history.get(history.len().wrapping_sub(1 + back.unwrap_or(0) as usize));
-        let search = || history.iter().rev().find(|(since, _)| *since <= tick);
-        guess.filter(|(since, _)| *since == tick).or_else(search).map(|(_, sample)| sample)
+        let search = || self.detail.history.iter().rev().find(|(since, _)| *since <= tick);
+        let found = self.likely(tick).filter(|(since, _)| *since == tick).or_else(search);
+        found.map(|(_, sample)| sample)
+    }
+
+    /// A moving body has a sample for each snapshot, so its place is known without a search.
+    #[inline(always)]
+    fn likely(&self, tick: Tick) -> Option<&(Tick, Sample)> {
+        let history = &self.detail.history;
+        let back = (self.changed_at.0.saturating_sub(tick.0) as u32).checked_div(self.step);
+        history.get(history.len().wrapping_sub(1 + back.unwrap_or(0) as usize))
     }
 
     /// Like the next two, it says whether who or what the object is has changed.
@@ -202,7 +214,8 @@ impl Item {
                 packed.map_or(Value::Nil, record)
             });
             self.facts = Facts::of(entity);
-            self.is_ordinary = self.facts.role == Role::Dynamic && self.facts.owner.is_none();
+            self.is_ordinary =
+                self.facts.role == Role::Dynamic && !self.has_secret && !self.has_team_secret;
         }
 
         let (detail, motion) = (&mut *self.detail, entity.motion);
@@ -212,7 +225,7 @@ impl Item {
             let coarse = Placement::coarse(&motion);
             shifted = if is_new { motion.velocity != Vec3::ZERO } else { coarse != detail.coarse };
             (detail.motion, detail.coarse) = (motion, coarse);
-            (self.facts.position, self.facts.velocity) = (motion.position, motion.velocity);
+            self.facts.follow(&motion);
         }
         let flags = Flags(entity.jumps & Flags::JUMPS)
             .with(Flags::GROUNDED, entity.grounded)
