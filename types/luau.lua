@@ -53,6 +53,54 @@ function math.sign(x) end
 ---@return number
 function math.noise(x, y, z) end
 
+---Takes `x` from one range to the same place in another.
+---@param x number
+---@param from_low number
+---@param from_high number
+---@param to_low number
+---@param to_high number
+---@return number
+function math.map(x, from_low, from_high, to_low, to_high) end
+
+---@param x number
+---@return boolean
+function math.isfinite(x) end
+
+---@param x number
+---@return boolean
+function math.isinf(x) end
+
+---@param x number
+---@return boolean
+function math.isnan(x) end
+
+---A list of `count` times `value`.
+---@generic T
+---@param count integer
+---@param value? T
+---@return T[]
+function table.create(count, value) end
+
+---Copies a run of items to the place `to`.
+---@generic T
+---@param list T[]
+---@param first integer
+---@param last integer
+---@param to integer
+---@param into? T[]
+---@return T[]
+function table.move(list, first, last, to, into) end
+
+---@param ... any
+---@return table
+function table.pack(...) end
+
+---@param list table
+---@param first? integer
+---@param last? integer
+---@return any ...
+function table.unpack(list, first, last) end
+
 ---@generic T
 ---@param list T[]
 ---@param value T
@@ -71,6 +119,10 @@ function table.clear(t) end
 ---@param t T
 ---@return T
 function table.freeze(t) end
+
+---@param t table
+---@return boolean
+function table.isfrozen(t) end
 
 ---@param text string
 ---@param separator? string

@@ -215,7 +215,6 @@ function Shell:inspect(path, skip) end
 ---@field address string
 ---@field game string
 ---@field host string The host's name. It may be empty.
----@field code string[] Icon names. It may be empty.
 ---@field players integer
 ---@field max_players integer
 

@@ -190,7 +190,7 @@ function Visual:roll(radius) end
 ---@field id? string|number Tells it from others that the same line draws, so that its particles and animation go on.
 ---@field position? Vector
 ---@field shape? "sphere"|"box"|"capsule"|"cylinder"|"cone"
----@field size? Vector The full extent of the shape. 1 by 1 by 1.
+---@field size? number|Vector The full extent of the shape. 1 by 1 by 1.
 ---@field light? number A point light, which fades to nothing at this distance.
 ---@field intensity? number Of the light. 1.
 ---@field particles? Particles

@@ -178,7 +178,11 @@ pub fn entries(table: &Table, owner: &str, mut visit: impl FnMut(Entry) -> Read<
             Value::Integer(index) => visit(Entry::Item(*index, value)),
             Value::String(name) => {
                 let bytes = name.as_bytes();
-                visit(Entry::Named(Field::new(owner, &String::from_utf8_lossy(&bytes), &value)))
+                visit(Entry::Named(Field::new(
+                    owner,
+                    str::from_utf8(&bytes).unwrap_or("\u{fffd}"),
+                    &value,
+                )))
             }
             _ => Err(format!("{owner}: expected a name as a key, got {}", came(&key))),
         };

@@ -31,6 +31,8 @@ pub struct Screen {
     stage: Option<(Stage, Hash)>,
     /// The error on the banner, and whether it came after the last frame.
     error: Option<(Problem, bool)>,
+    /// The refused save that the log was last told of.
+    refused: Option<Problem>,
     output: Vec<Output>,
 }
 
@@ -46,6 +48,7 @@ impl Screen {
             talk: Talk::default(),
             stage: None,
             error: None,
+            refused: None,
             output: Vec::new(),
         }
     }
@@ -102,6 +105,12 @@ impl Screen {
     pub fn draw(&mut self, now: Duration, status: &Status, play: Option<Play>) -> Frame {
         let mut frame = self.draw_game(now, play);
         self.follow_chat(now, status);
+        if self.refused != status.problem {
+            self.refused.clone_from(&status.problem);
+            self.refused
+                .iter()
+                .for_each(|problem| self.overlay.log(&Output::Error(problem.clone())));
+        }
         self.collect_output();
         self.inspector.watch(now, play.map(|play| play.sight));
         frame.layers.extend(self.shell.draw(Scene {

@@ -1,7 +1,8 @@
 //! `kumpu.ui`: from the tables that a script returns to a tree of widgets, and back to its handlers.
 //!
-//! A constructor only stamps its table with where it was called. All checking happens in one walk
-//! afterwards, so the tree stays in Lua's own limited memory and may be changed until it is returned.
+//! A constructor only gives its table a metatable that stands for where it was called. All checking
+//! happens in one walk afterwards, so the tree stays in Lua's own limited memory and may be changed
+//! until it is returned.
 
 mod build;
 mod find;
@@ -9,6 +10,7 @@ mod panel;
 mod props;
 mod theme;
 
+use std::ffi::c_void;
 use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -18,7 +20,7 @@ pub use find::{press, texts, type_in};
 use kumpu_frame::WidgetId;
 use kumpu_pack::Problem;
 use kumpu_sim::{Module, Options};
-use mlua::{Lua, Table, Value};
+use mlua::{Function, Lua, Table, Value};
 pub use panel::{Feed, Panel};
 pub use props::list;
 use props::{CLASSES, Class};
@@ -26,9 +28,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use theme::Theme;
 
 use crate::read::{Field, raise};
-
-/// The key under which a widget's table holds the number of its [`Site`]. No child is put there.
-const STAMP: i64 = -1_000_000_000;
 
 /// The root of a game's own layer. The shell's layers follow it.
 pub const GAME_ROOT: WidgetId = WidgetId(0);
@@ -42,7 +41,7 @@ pub fn id_within(parent: WidgetId, name: impl Hash) -> WidgetId {
 }
 
 /// A call of a constructor in a script.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 struct Site {
     class: Class,
     file: String,
@@ -55,24 +54,30 @@ impl Site {
     }
 }
 
-#[derive(Default)]
 struct Sites {
-    list: Vec<Rc<Site>>,
-    numbers: FxHashMap<Site, usize>,
+    /// The metatable of each site.
+    stamps: Table,
+    places: FxHashMap<Rc<Site>, usize>,
+    by_address: FxHashMap<*const c_void, Rc<Site>>,
 }
 
 impl Sites {
-    fn number(&mut self, site: Site) -> usize {
-        *self.numbers.entry(site).or_insert_with_key(|site| {
-            self.list.push(Rc::new(site.clone()));
-            self.list.len() - 1
-        })
+    fn stamp(&mut self, lua: &Lua, site: Site) -> mlua::Result<Table> {
+        if let Some(place) = self.places.get(&site) {
+            return self.stamps.raw_get(*place);
+        }
+        let (site, stamp) = (Rc::new(site), lua.create_table()?);
+        stamp.set_readonly(true);
+        self.stamps.raw_push(&stamp)?;
+        self.places.insert(site.clone(), self.stamps.raw_len());
+        self.by_address.insert(stamp.to_pointer(), site);
+        Ok(stamp)
     }
 
     /// Where a table was made a widget, or nothing for a plain list.
     fn of(lua: &Lua, table: &Table) -> Option<Rc<Site>> {
-        let number = table.raw_get::<Value>(STAMP).ok()?.as_usize()?;
-        lua.app_data_ref::<Self>()?.list.get(number).cloned()
+        let address = table.metatable()?.to_pointer();
+        lua.app_data_ref::<Self>()?.by_address.get(&address).cloned()
     }
 }
 
@@ -84,11 +89,15 @@ pub fn with_ui(options: &Options) -> Options {
 }
 
 fn open(lua: &Lua) -> mlua::Result<Value> {
-    lua.set_app_data(Sites::default());
+    let (places, by_address) = Default::default();
+    lua.set_app_data(Sites { stamps: lua.create_table()?, places, by_address });
+    let make: Function =
+        lua.load(include_str!("ui/constructor.lua")).set_name("=kumpu.ui").call(())?;
     let module = lua.create_table()?;
     for class in CLASSES {
-        let construct = lua.create_function(move |lua, props| stamp(lua, class, props))?;
-        module.raw_set(class.short_name(), construct)?;
+        let stamp = lua.create_function(move |lua, props| stamp(lua, class, &props))?;
+        let parts = (kumpu_sim::debug_info(lua)?, stamp, class.has_content());
+        module.raw_set(class.short_name(), make.call::<Function>(parts)?)?;
     }
     let missing = lua.create_function(|_, (_, key): (Value, String)| {
         raise::<()>(
@@ -100,16 +109,15 @@ fn open(lua: &Lua) -> mlua::Result<Value> {
     Ok(Value::Table(module))
 }
 
-fn stamp(lua: &Lua, class: Class, props: Value) -> mlua::Result<Table> {
-    let table = match props {
-        Value::Table(table) if !table.is_readonly() => table,
-        Value::String(_) | Value::Integer(_) | Value::Number(_) if class.has_content() => {
-            lua.create_sequence_from([props])?
-        }
-        _ => return raise(Field::new(class.name(), "props", &props).expected("a new table")),
+fn stamp(lua: &Lua, class: Class, props: &Value) -> mlua::Result<()> {
+    let is_free = |table: &&Table| {
+        !table.is_readonly() && (table.metatable().is_none() || Sites::of(lua, table).is_some())
+    };
+    let Some(table) = props.as_table().filter(is_free) else {
+        let props = Field::new(class.name(), "props", props);
+        return raise(props.expected("a new table with no metatable"));
     };
     let (file, line) = kumpu_sim::caller(lua);
-    let site = Site { class, file, line };
-    table.raw_set(STAMP, lua.app_data_mut::<Sites>().map(|mut sites| sites.number(site)))?;
-    Ok(table)
+    let mut sites = lua.app_data_mut::<Sites>().expect("it was set with the module");
+    table.set_metatable(Some(sites.stamp(lua, Site { class, file, line })?))
 }

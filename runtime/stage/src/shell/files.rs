@@ -45,8 +45,8 @@ impl Sources {
             in_folder && !path.to_ascii_lowercase().ends_with(".rgs")
         };
         let files = self.shell.files().iter().chain(game.files().iter().filter(is_usable));
-        let sources = files.map(|(path, file)| (path.clone(), file.bytes.to_vec()));
-        Version::from_sources(sources, &mut NoScenes).map(Arc::new)
+        let sources = files.map(|(path, file)| (path.clone(), file.clone()));
+        Version::bake(sources.collect(), &mut NoScenes).map(Arc::new)
     }
 }
 

@@ -169,8 +169,6 @@ pub struct Found {
     pub game: String,
     /// The host's name. It may be empty.
     pub host: String,
-    /// Icon names. It may be empty.
-    pub code: Vec<String>,
     pub players: u32,
     pub max_players: u32,
 }

@@ -1,7 +1,7 @@
 //! The 3D picture: the match's entities with a view's visuals and things laid over them.
 
 use kumpu_frame::{Color, Instance, Model, Quat, Shape, Vec3, World};
-use kumpu_sim::{Entity, EntityId, Primitive, Sight, Source, State};
+use kumpu_sim::{EntityId, Primitive, Sight, Source, State};
 use rustc_hash::FxHashMap;
 
 use super::camera::Camera;
@@ -59,7 +59,7 @@ fn add_entities(
     labels: &mut Labels,
 ) {
     let plain = Visual::default();
-    let parents = parents(state, visuals);
+    let mut parents = FxHashMap::default();
     let mut visuals_in_use = 0;
     for entity in state.entities.iter() {
         let (key, traits) = (entity.key(), &*entity.traits);
@@ -68,29 +68,37 @@ fn add_entities(
         let mut hidden = !look.visible.unwrap_or(traits.visible);
         let mut position = entity.motion.position + visual.offset.unwrap_or_default();
         let mut rotation = look.rotation.unwrap_or(entity.motion.rotation);
-        let ancestors = std::iter::successors(traits.parent, |id| parents.get(id)?.0);
-        for shift in ancestors.take(MAX_ANCESTORS).filter_map(|id| parents.get(&id)?.1.as_ref()) {
-            hidden |= shift.hidden;
-            position = shift.pivot + shift.offset + shift.turn * (position - shift.pivot);
-            rotation = shift.turn * rotation;
+        let mut ancestor = traits.parent;
+        for _ in 0..MAX_ANCESTORS {
+            let Some(id) = ancestor else { break };
+            let (next, shift) = parents.entry(id).or_insert_with(|| as_parent(id, state, visuals));
+            ancestor = *next;
+            if let Some(shift) = shift {
+                hidden |= shift.hidden;
+                position = shift.pivot + shift.offset + shift.turn * (position - shift.pivot);
+                rotation = shift.turn * rotation;
+            }
         }
         if hidden {
             continue;
         }
-        let file = look.model.as_ref().or(traits.model.as_ref()).cloned().map(Model::File);
         let scale = look.scale.unwrap_or(traits.scale);
         if let Some(label) = look.label.as_ref().or(traits.label.as_ref()) {
             labels.add(key, Some(label), position, half_size(&traits.source) * scale);
         }
-        instances.extend(file.or_else(|| model(&traits.source)).map(|model| Instance {
-            key,
-            model,
-            position,
-            rotation,
-            scale,
-            color: look.color.or(traits.color.map(Color)),
-            animation: look.animation(traits.animation.as_ref()),
-        }));
+        let model = match (look.model.as_ref().or(traits.model.as_ref()), &traits.source) {
+            (Some(file), _) => Model::File(file.clone()),
+            (None, Source::Node { scene, node }) => {
+                Model::Node { scene: scene.clone(), node: *node }
+            }
+            (None, Source::Shape { shape, size }) => {
+                Model::Shape { shape: drawn(*shape), size: *size }
+            }
+            (None, Source::Nothing) => continue,
+        };
+        let color = look.color.or(traits.color.map(Color));
+        let animation = look.animation(traits.animation.as_ref());
+        instances.push(Instance { key, model, position, rotation, scale, color, animation });
     }
     if visuals_in_use < visuals.len() {
         let live = state.entities.iter().filter_map(|entity| visuals.remove_entry(&entity.key()));
@@ -98,46 +106,32 @@ fn add_entities(
     }
 }
 
-/// For each entity that has children: its own parent, and its shift if it has one.
-fn parents(
+/// An entity's own parent, and its shift if it has one.
+fn as_parent(
+    id: EntityId,
     state: &State,
     visuals: &FxHashMap<u64, Visual>,
-) -> FxHashMap<EntityId, (Option<EntityId>, Option<Shift>)> {
-    let shift = |parent: &Entity| {
-        let visual = visuals.get(&parent.key());
-        let hidden = !visual.and_then(|it| it.look.visible).unwrap_or(parent.traits.visible);
-        let rotation = visual.and_then(|it| it.look.rotation);
-        (hidden || visual.is_some()).then(|| Shift {
-            hidden,
-            pivot: parent.motion.position,
-            offset: visual.and_then(|it| it.offset).unwrap_or_default(),
-            turn: rotation.map_or(Quat::IDENTITY, |to| to * parent.motion.rotation.inverse()),
-        })
-    };
-    let mut parents = FxHashMap::default();
-    for id in state.entities.iter().filter_map(|entity| entity.traits.parent) {
-        parents.entry(id).or_insert_with(|| match state.entities.get(id) {
-            Some(parent) => (parent.traits.parent, shift(parent)),
-            None => (None, None),
-        });
-    }
-    parents
+) -> (Option<EntityId>, Option<Shift>) {
+    let Some(parent) = state.entities.get(id) else { return (None, None) };
+    let visual = visuals.get(&parent.key());
+    let hidden = !visual.and_then(|it| it.look.visible).unwrap_or(parent.traits.visible);
+    let rotation = visual.and_then(|it| it.look.rotation);
+    let shift = (hidden || visual.is_some()).then(|| Shift {
+        hidden,
+        pivot: parent.motion.position,
+        offset: visual.and_then(|it| it.offset).unwrap_or_default(),
+        turn: rotation.map_or(Quat::IDENTITY, |to| to * parent.motion.rotation.inverse()),
+    });
+    (parent.traits.parent, shift)
 }
 
-fn model(source: &Source) -> Option<Model> {
-    match source {
-        Source::Nothing => None,
-        Source::Node { scene, node } => Some(Model::Node { scene: scene.clone(), node: *node }),
-        Source::Shape { shape, size } => {
-            let shape = match shape {
-                Primitive::Sphere => Shape::Sphere,
-                Primitive::Box => Shape::Box,
-                Primitive::Capsule => Shape::Capsule,
-                Primitive::Cylinder => Shape::Cylinder,
-                Primitive::Cone => Shape::Cone,
-            };
-            Some(Model::Shape { shape, size: *size })
-        }
+fn drawn(shape: Primitive) -> Shape {
+    match shape {
+        Primitive::Sphere => Shape::Sphere,
+        Primitive::Box => Shape::Box,
+        Primitive::Capsule => Shape::Capsule,
+        Primitive::Cylinder => Shape::Cylinder,
+        Primitive::Cone => Shape::Cone,
     }
 }
 

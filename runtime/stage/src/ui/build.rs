@@ -64,9 +64,11 @@ struct Builder<'a> {
     text: usize,
     tables: usize,
     too_slow: bool,
-    /// A Lua function that does nothing.
     idle: Function,
 }
+
+/// A Lua function that does nothing.
+struct Idle(Function);
 
 pub struct Refusal {
     pub problem: Problem,
@@ -149,7 +151,9 @@ impl Parent<'_> {
 impl<'a> Builder<'a> {
     fn new(lua: &'a Lua, context: &'a Context<'a>) -> mlua::Result<Self> {
         let (tree, named, widgets, items, text, tables, too_slow) = Default::default();
-        let idle = lua.load("").into_function()?;
+        let known = lua.app_data_ref::<Idle>().map(|idle| idle.0.clone());
+        let idle = known.map_or_else(|| lua.load("").into_function(), Ok)?;
+        lua.set_app_data(Idle(idle.clone()));
         Ok(Self { lua, context, tree, named, widgets, items, text, tables, too_slow, idle })
     }
 
@@ -189,7 +193,7 @@ impl<'a> Builder<'a> {
             match &item {
                 Value::Nil | Value::Boolean(false) => {}
                 Value::Table(table) => match Sites::of(self.lua, table) {
-                    Some(site) => into.extend(self.widget(table, &site, index, parent)?),
+                    Some(site) => self.widget(table, &site, index, parent, into)?,
                     None => {
                         let list = FxBuildHasher.hash_one((parent.list, index));
                         let inner = Parent { list, depth: parent.depth + 1, ..parent };
@@ -216,16 +220,18 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// Nothing when it stands on a point behind the camera.
+    /// Adds nothing when it stands on a point behind the camera.
     fn widget(
         &mut self,
         table: &Table,
         site: &Site,
         index: i64,
         parent: Parent,
-    ) -> Result<Option<Widget>, Problem> {
+        into: &mut Vec<Widget>,
+    ) -> Result<(), Problem> {
         let (class, refuse) = (site.class, |message| site.problem(message));
-        let mut props = Props::read(class, table, self.context).map_err(refuse)?;
+        let mut props = Props::default();
+        props.read(class, table, self.context).map_err(refuse)?;
         let id = parent.child(class, index, props.id.as_deref());
         if let Some(name) = props.id.as_ref().filter(|_| !self.named.insert(id)) {
             return Err(refuse(format!("{}: a sibling has the id '{name}' too.", class.name())));
@@ -238,7 +244,7 @@ impl<'a> Builder<'a> {
             layout.margin = props.margin.unwrap_or(EDGE_MARGIN);
         }
         if let Some(point) = props.at {
-            let Some(offset) = (self.context.project)(point) else { return Ok(None) };
+            let Some(offset) = (self.context.project)(point) else { return Ok(()) };
             centre_on(&mut layout, offset);
         }
         let disabled = parent.disabled || props.disabled;
@@ -254,7 +260,8 @@ impl<'a> Builder<'a> {
                 Parent { site, theme: &theme, id, list: 0, depth, disabled, is_screen: false };
             self.children(props.items, this, &mut children)?;
         }
-        Ok(Some(Widget { id, name: props.id, kind, layout, paint, disabled, children }))
+        into.push(Widget { id, name: props.id, kind, layout, paint, disabled, children });
+        Ok(())
     }
 
     /// A table that was once large is slow to walk however little it holds, so no count bounds the

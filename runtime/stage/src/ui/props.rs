@@ -5,8 +5,8 @@ use std::sync::Arc;
 use kumpu_frame::{Align, Color, Size, Vec2, Vec3};
 use mlua::{Function, Table, Value};
 
+use super::Context;
 use super::theme::{LENGTHS, TEXT_SIZES};
-use super::{Context, STAMP};
 use crate::read::{Entry, FONTS, Field, Read, entries};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -149,19 +149,18 @@ pub struct Props {
 }
 
 impl Props {
-    pub fn read(class: Class, table: &Table, context: &Context) -> Read<Self> {
+    /// It fills `self` in, since this is too large to move about for every widget.
+    pub fn read(&mut self, class: Class, table: &Table, context: &Context) -> Read<()> {
         let (name, own) = class.definition();
-        let mut props = Self::default();
         entries(table, name, |entry| match entry {
-            Entry::Item(STAMP, _) => Ok(()),
-            Entry::Item(index, value) => super::build::gather(&mut props.items, index, value),
+            Entry::Item(index, value) => super::build::gather(&mut self.items, index, value),
             Entry::Named(field) if own.contains(&field.key) || COMMON.contains(&field.key) => {
-                props.set(class, field, context)
+                self.set(class, field, context)
             }
             Entry::Named(field) => field.unknown(own.iter().chain(COMMON).copied()),
         })?;
-        props.items.sort_unstable_by_key(|(index, _)| *index);
-        Ok(props)
+        self.items.sort_unstable_by_key(|(index, _)| *index);
+        Ok(())
     }
 
     fn set(&mut self, class: Class, field: Field, context: &Context) -> Read<()> {

@@ -30,6 +30,10 @@ fn a_wrong_widget_is_explained() {
         ("ui.row({ ui.row({ id = 1 }), ui.row({ id = 1 }) })", &["a sibling has the id '1'"]),
         ("ui.row({ theme = { acent = 'red' } })", &["a theme has no 'acent'", "'accent'"]),
         ("ui.row()", &["ui.row", "table", "nil"]),
+        ("ui.row(setmetatable({}, {}))", &["ui.row", "no metatable"]),
+        ("ui.row(game.state)", &["ui.row", "a new table"]),
+        ("select(2, pcall(ui.row, { gap = 'wide' }))", &["gap: expected a number"]),
+        ("table.clone(ui.row({ gap = 'wide' }))", &["gap: expected a number"]),
         ("ui.text({ size = 3 })", &["ui.text: text: expected a string", "nil"]),
         ("ui.text({ 'a', 'b' })", &["ui.text: expected no children", "\"b\""]),
         ("ui.text({ 'a', font = 'assets/star.svg' })", &[".ttf or .otf", "star.svg"]),
@@ -131,4 +135,17 @@ fn one_handler_that_fails_leaves_the_others_running() {
     );
     game.step([]);
     assert_eq!((game.errors().len(), game.texts()), (1, vec!["3".into()]));
+}
+
+#[test]
+fn a_widget_holds_only_what_was_written_and_a_line_that_worked_can_still_fail() {
+    let mut game = Game::new(
+        "local function row(props) return ui.row(props) end
+        function view.ui()
+          for key in pairs(row({ gap = 3 })) do assert(key == 'gap', key) end
+          return row(table.freeze({}))
+        end",
+    );
+    let errors = game.errors();
+    assert!(errors[0].line == Some(1) && errors[0].message.contains("a new table"), "{errors:?}");
 }

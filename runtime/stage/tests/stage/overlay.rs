@@ -36,6 +36,16 @@ fn the_log_counts_repeats_and_keeps_an_error_through_a_flood_of_prints() {
 }
 
 #[test]
+fn the_log_keeps_a_save_that_was_refused() {
+    let mut window = open("", "Log");
+    window.set(|status| status.problem = Some(Problem::new("game.toml", "oops").at(2)));
+    window.step([]);
+    window.set(|status| status.problem = None);
+    window.assert_shows(&["game.toml:2: oops"]);
+    assert!(!window.shows("×2"));
+}
+
+#[test]
 fn the_inspector_opens_the_state_a_branch_at_a_time() {
     let mut window = open("", "State");
     window.assert_shows(&["round", "3"]);

@@ -97,7 +97,6 @@ fn find_looks_for_games_only_while_it_is_open() {
         address: address.into(),
         game: game.into(),
         host: "Eero".into(),
-        code: vec!["fish".into(); 6],
         players: 2,
         max_players: 8,
     };
@@ -214,7 +213,7 @@ fn a_script_error_stays_on_the_screen_until_it_is_closed_or_a_new_version_comes(
 fn an_edited_shell_takes_over_on_the_same_page_and_a_broken_one_does_not() {
     const JOIN: &str = "scripts/shell/pad.lua";
     let mut window = Window::new();
-    ["Join Game", "sun", "sun", "sun"].iter().for_each(|name| _ = window.press(name));
+    ["Join Game", "sun", "sun", "sun", "sun"].iter().for_each(|name| _ = window.press(name));
     window.screen.set_shell(edited_shell(JOIN, "\"Connect\"", "\"Go\" ="));
     window.step([]);
     window.assert_shows(&[JOIN, "Connect"]);
@@ -222,7 +221,7 @@ fn an_edited_shell_takes_over_on_the_same_page_and_a_broken_one_does_not() {
     window.screen.set_shell(edited_shell(JOIN, "\"Connect\"", "\"Go\""));
     window.step([]);
     assert!(!window.shows(JOIN));
-    assert_eq!(window.press("Go"), [Command::Join(vec!["sun".into(); 3])]);
+    assert_eq!(window.press("Go"), [Command::Join(vec!["sun".into(); 4])]);
 }
 
 #[test]

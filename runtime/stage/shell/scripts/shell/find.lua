@@ -20,7 +20,7 @@ local function body(shell)
       id = game.address,
       game = game.game,
       note = parts.cut(game.host, 16),
-      code = game.code,
+      code = {},
       players = game.players,
       max_players = game.max_players,
       press = function() shell:join_found(game.address) end,

@@ -3,7 +3,7 @@ local parts = require("shell.parts")
 local ui = require("kumpu.ui")
 
 -- The host's network may be larger or smaller than ours, and its code longer or shorter.
-local SHORTEST, LONGEST_NEAR = 3, 8
+local SHORTEST, LONGEST_NEAR = 4, 8
 local GAP = 10
 
 ---@param code string[]
