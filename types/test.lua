@@ -3,6 +3,7 @@
 ---`require("kumpu.test")`, in a game's `tests/*.lua`. `kumpu test` runs each case in a fresh match, on a
 ---simulated network and under a virtual clock, so a minute of play takes a moment and every run is the
 ---same. A case fails when it raises an error, and when any script of the game does.
+---Cases run side by side, and the file is run afresh for each, so they share no locals.
 ---@class kumpu.test
 local test = {}
 

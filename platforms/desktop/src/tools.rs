@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use kumpu_app::{Event, Game, Options, Problem, Version, data_folder, tools};
 use kumpu_cli::Console;
 use kumpu_export::{Export, Key, Signing};
+use kumpu_pack::{NoScenes, on_all_cores};
 
 use crate::arguments;
 use crate::game::to_work_on;
@@ -20,9 +21,13 @@ pub fn new(folder: &Path, console: Console) -> Result<()> {
 
 pub fn check(path: Option<PathBuf>, console: Console) -> Result<()> {
     let version = load(&to_work_on(path)?.1, console)?;
-    let mut problems = kumpu_scene::problems(version.files());
-    problems.extend(tools::check(&version, &Options::default()));
-    refuse(problems, console)?;
+    let of_scenes = |version: &Arc<Version>| kumpu_scene::problems(version.files());
+    let of_scripts = |version: &Arc<Version>| tools::check(version, &Options::default());
+    let checks: Vec<fn(&Arc<Version>) -> Vec<Problem>> = vec![of_scenes, of_scripts];
+    refuse(
+        on_all_cores(checks, |check| check(&version), |found| found.flatten().collect()),
+        console,
+    )?;
     console.say(&format!("{} has no problems.", version.manifest().name));
     Ok(())
 }
@@ -48,7 +53,7 @@ pub fn pack(path: Option<PathBuf>, out: &Path, console: Console) -> Result<()> {
     // A slip such as `--out game.toml` must not cost the author a file.
     let is_pack = out.extension().is_some_and(|extension| extension == "kumpu");
     let holds_work = out.metadata().is_ok_and(|facts| facts.len() > 0);
-    if holds_work && !is_pack && Version::load(out, &mut kumpu_pack::NoScenes).is_err() {
+    if holds_work && !is_pack && Version::load(out, &mut NoScenes).is_err() {
         bail!("'{}' exists and is no pack. Give --out a name that ends in .kumpu.", out.display());
     }
     version.save(out)?;

@@ -127,6 +127,25 @@ fn a_case_fails_at_its_line_and_the_others_still_run() {
 }
 
 #[test]
+fn cases_share_no_locals_and_are_reported_in_their_order() {
+    let device = Device::with_counter();
+    let cases = "local test, runs = require('kumpu.test'), 0
+        for case = 1, 6 do
+          test.case('case ' .. case, function(match)
+            runs = runs + 1
+            match:start()
+            match:run(case == 1 and 20 or 0)
+            test.equal(runs, 1)
+          end)
+        end";
+    device.write("tests/all.lua", cases);
+    let mut run = device.run("test");
+    run.succeeds();
+    let names: Vec<_> = run.all("test").iter().map(|case| case["name"].clone()).collect();
+    assert_eq!(names, (1..=6).map(|case| format!("case {case}")).collect::<Vec<_>>());
+}
+
+#[test]
 fn a_script_error_fails_the_case_that_met_it() {
     let device = Device::with_counter();
     assert!(device.run("test").fails().contains("tests"), "no tests is no success");

@@ -76,8 +76,8 @@ impl Rehearsal {
 
     /// As when the author saves a file.
     pub fn save(&mut self, version: Result<Version>) -> Result {
-        let (host, now) = (&mut self.table.host, self.table.now);
-        let take = |new| reload(host, now, Arc::new(new), &self.options).map_err(|it| it.problem);
+        let host = &mut self.table.host;
+        let take = |new| reload(host, Arc::new(new), &self.options).map_err(|it| it.problem);
         let refused = |problem| misuse(format!("the new version was refused: {problem}"));
         version.and_then(take).map_err(refused)?;
         self.settle("not every seat got the new version")

@@ -6,9 +6,9 @@ mod copy;
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use kumpu_pack::{Bake, Problem, Version};
+use kumpu_pack::{Bake, Problem, Version, on_all_cores};
 use kumpu_sim::{Module, Options, Output, Vm};
 use kumpu_sync::Driver;
 use mlua::chunk::ChunkMode;
@@ -38,30 +38,31 @@ pub struct Tally {
 #[derive(Default)]
 struct Cases(Vec<(String, Function)>);
 
+/// A case and its place among those of its file, or why the file has none.
+struct Job {
+    file: String,
+    name: String,
+    place: Result<usize, Problem>,
+}
+
 impl Suite {
-    /// Reports each case, and before one that failed, what was printed and what went wrong.
+    /// Reports each case in order, and before it what was printed and what went wrong.
     pub fn run(&self, report: &mut dyn FnMut(Event)) -> Result<Tally, Problem> {
         let mut tally = Tally::default();
-        let baker = Rc::new(RefCell::new((self.baker)()));
-        for file in self.files()? {
-            let mut conclude = |name: String, output: Vec<Output>| {
+        let baker = Arc::new(Mutex::new((self.baker)()));
+        let work = |Job { file, name, place }| {
+            let output = place.and_then(|place| self.run_case(&file, place, &baker));
+            (file, name, output.unwrap_or_else(|problem| vec![Output::Error(problem)]))
+        };
+        let jobs = self.files()?.iter().flat_map(|file| self.jobs(file)).collect();
+        on_all_cores(jobs, work, |results| {
+            for (file, name, output) in results {
                 let passed = !output.iter().any(|output| matches!(output, Output::Error(_)));
                 output.into_iter().map(Event::from).for_each(&mut *report);
                 *if passed { &mut tally.passed } else { &mut tally.failed } += 1;
-                report(Event::Test { file: file.clone(), name, passed });
-            };
-            match self.load(&file) {
-                Err(problem) => conclude("(the file itself)".into(), vec![Output::Error(problem)]),
-                Ok((vm, Cases(cases))) => {
-                    for (name, case) in cases {
-                        let picks = |only: &String| file.contains(only) || name.contains(only);
-                        if self.only.as_ref().is_none_or(picks) {
-                            conclude(name, self.run_case(&vm, &case, &baker));
-                        }
-                    }
-                }
+                report(Event::Test { file, name, passed });
             }
-        }
+        });
         if tally.passed + tally.failed == 0 {
             let only = self.only.as_ref().map(|only| format!(" that matches '{only}'"));
             let advice = "Cases are declared by test.case in tests/*.lua.";
@@ -85,6 +86,20 @@ impl Suite {
         let mut files: Vec<_> = scripts.map(|name| format!("tests/{name}")).collect();
         files.sort();
         Ok(files)
+    }
+
+    fn jobs(&self, file: &str) -> Vec<Job> {
+        let job = |name, place| Job { file: file.into(), name, place };
+        let picks = |job: &Job| {
+            self.only.as_ref().is_none_or(|only| file.contains(only) || job.name.contains(only))
+        };
+        match self.load(file) {
+            Ok((_vm, Cases(cases))) => {
+                let all = cases.into_iter().enumerate().map(|(at, (name, _))| job(name, Ok(at)));
+                all.filter(picks).collect()
+            }
+            Err(problem) => vec![job("(the file itself)".into(), Err(problem))],
+        }
     }
 
     fn load(&self, file: &str) -> Result<(Vm, Cases), Problem> {
@@ -112,19 +127,25 @@ impl Suite {
         Ok((vm, cases))
     }
 
-    fn run_case(&self, vm: &Vm, case: &Function, baker: &api::Baker) -> Vec<Output> {
-        let rehearsal = match Rehearsal::new(&self.version, &self.scripts, Driver::Person) {
-            Ok(rehearsal) => Rc::new(RefCell::new(rehearsal)),
-            Err(problem) => return vec![Output::Error(problem)],
-        };
+    /// Each case has a VM of its own, so that it ends the same alone as among the others.
+    fn run_case(
+        &self,
+        file: &str,
+        place: usize,
+        baker: &api::Baker,
+    ) -> Result<Vec<Output>, Problem> {
+        let (vm, Cases(cases)) = self.load(file)?;
+        let (_, case) = cases
+            .get(place)
+            .ok_or_else(|| Problem::new(file, "it changed while its cases ran."))?;
+        let rehearsal = Rehearsal::new(&self.version, &self.scripts, Driver::Person)?;
+        let rehearsal = Rc::new(RefCell::new(rehearsal));
         let result = vm.try_call::<()>(case, api::Match::new(&rehearsal, baker));
-        // Luau does not know how much a case's match holds, and would keep it for long.
-        let _ = vm.lua().gc_collect();
         let mut output = vm.take_output();
         // A script's error counts even if the case has caught it.
         output.append(&mut rehearsal.borrow_mut().output);
         output.extend(result.err().map(Output::Error).filter(|error| !output.contains(error)));
-        output
+        Ok(output)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use kumpu_frame::{Event, Phase, Vec2};
@@ -16,7 +16,7 @@ use super::copy::{Copier, from_lua};
 use crate::tools::rehearsal::{PATIENCE, Rehearsal, SCREEN};
 
 /// One for all cases, so that no scene is baked twice.
-pub type Baker = Rc<RefCell<Box<dyn Bake>>>;
+pub type Baker = Arc<Mutex<Box<dyn Bake>>>;
 
 #[derive(Clone)]
 pub struct Match {
@@ -92,7 +92,12 @@ impl Match {
             true => (name.clone(), text.replacen(&*old, &new, 1).into_bytes()),
             false => (name.clone(), file.bytes.to_vec()),
         });
-        self.act(lua, |it| it.save(Version::from_sources(files, self.baker.borrow_mut().as_mut())))
+        self.act(lua, |it| {
+            let mut baker = self.baker.lock().unwrap_or_else(PoisonError::into_inner);
+            let edited = Version::from_sources(files, baker.as_mut());
+            drop(baker);
+            it.save(edited)
+        })
     }
 }
 
