@@ -2,6 +2,8 @@
 
 #[cfg(target_os = "linux")]
 mod bad_link;
+#[cfg(target_os = "linux")]
+mod clock;
 mod data;
 mod device;
 mod docs;

@@ -3,6 +3,7 @@
 mod away;
 mod device;
 mod downloads;
+mod formats;
 mod player;
 mod reference;
 mod screens;
