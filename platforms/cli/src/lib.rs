@@ -44,8 +44,11 @@ pub fn main<A: Parser + AsRef<Options>>(
 
 pub fn log_to_stderr() {
     // Libraries warn of much that a player can do nothing about.
-    let wanted =
-        Targets::new().with_default(LevelFilter::ERROR).with_target("kumpu", LevelFilter::WARN);
+    // The reader of gamepads reports an error each time that the process is paused, and goes on.
+    let wanted = Targets::new()
+        .with_default(LevelFilter::ERROR)
+        .with_target("kumpu", LevelFilter::WARN)
+        .with_target("gilrs_core", LevelFilter::OFF);
     let log = fmt().with_writer(std::io::stderr).with_ansi(false).with_target(false).without_time();
     log.finish().with(wanted).init();
 }

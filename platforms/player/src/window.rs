@@ -6,6 +6,10 @@ use anyhow::Result;
 use kumpu_app::Remote;
 use kumpu_view::{Quality, WindowOptions};
 
+/// A frame makes and drops thousands of small tables and widgets, which this does faster than the system's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(clap::Args)]
 pub struct Window {
     /// The window's size in pixels, such as 1280x720

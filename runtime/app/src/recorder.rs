@@ -1,7 +1,7 @@
 //! `--record`: a file for each match, written as it is played.
 
 use std::fs::{File, TryLockError};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::Error;
@@ -9,10 +9,16 @@ use crate::Error;
 pub struct Recorder {
     /// The file of the first match. Later ones get a number after its name.
     first: PathBuf,
-    /// The file being written, and whether it is still empty.
-    open: Option<(PathBuf, File, bool)>,
+    open: Option<Tape>,
     /// A full disk ends the recording and not the match, so it is told at the end.
     failure: Option<Error>,
+}
+
+/// The file of one match.
+struct Tape {
+    path: PathBuf,
+    file: File,
+    is_empty: bool,
 }
 
 impl Recorder {
@@ -28,47 +34,45 @@ impl Recorder {
         if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
             return Err(exists());
         }
-        Ok(Self { first: path.into(), open: Some((path.into(), file, true)), failure: None })
+        let open = Some(Tape { path: path.into(), file, is_empty: true });
+        Ok(Self { first: path.into(), open, failure: None })
     }
 
     pub fn append(&mut self, bytes: &[u8]) {
         if !bytes.is_empty() && self.failure.is_none() {
-            let failed = |cause| Error::Recording { path: self.first.clone(), cause };
-            let result = Self::write(&mut self.open, &self.first, bytes).map_err(failed);
-            self.failure = result.inspect_err(|error| tracing::warn!("{error}")).err();
+            self.failure = self.write(bytes).inspect_err(|error| tracing::warn!("{error}")).err();
         }
     }
 
     pub fn next_match(&mut self) {
-        self.open.take_if(|(.., empty)| !*empty);
+        self.open.take_if(|tape| !tape.is_empty);
     }
 
     pub fn finish(mut self) -> Result<(), Error> {
         self.failure.take().map_or(Ok(()), Err)
     }
 
-    fn write(
-        open: &mut Option<(PathBuf, File, bool)>,
-        first: &Path,
-        bytes: &[u8],
-    ) -> io::Result<()> {
-        let (_, file, empty) = match open {
-            Some(open) => open,
+    fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let failed = |path: &Path, cause| Error::Recording { path: path.into(), cause };
+        let tape = match &mut self.open {
+            Some(tape) => tape,
             None => {
-                let free = (2..).map(|number| numbered(first, number)).find(|path| !path.exists());
+                let free =
+                    (2..).map(|number| numbered(&self.first, number)).find(|path| !path.exists());
                 let path = free.expect("numbers do not run out");
-                open.insert((path.clone(), File::create_new(path)?, true))
+                let file = File::create_new(&path).map_err(|cause| failed(&path, cause))?;
+                self.open.insert(Tape { path, file, is_empty: true })
             }
         };
-        *empty = false;
-        file.write_all(bytes)
+        tape.is_empty = false;
+        tape.file.write_all(bytes).map_err(|cause| failed(&tape.path, cause))
     }
 }
 
 impl Drop for Recorder {
     /// An empty file would only stand in the way of the next try.
     fn drop(&mut self) {
-        if let Some((path, file, true)) = self.open.take() {
+        if let Some(Tape { path, file, is_empty: true }) = self.open.take() {
             drop(file);
             let _ = std::fs::remove_file(path);
         }
