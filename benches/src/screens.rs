@@ -20,11 +20,12 @@ use kumpu_view::Ui;
 
 use crate::support::{FRAME, edited, game, ms, percentile, running, thread_time};
 use crate::table::{feature, figure};
+use window::Task;
 
 const PIXELS: [u32; 2] = [800, 600];
 const FRAMES: usize = 120;
-/// Set for the copy of this program that has a display.
-const IN_DISPLAY: &str = "KUMPU_BENCH_IN_DISPLAY";
+/// Set for the copy of this program that opens a window.
+const TASK: &str = "KUMPU_BENCH_WINDOW_TASK";
 
 /// A host's screen over a running match.
 struct Player {
@@ -96,27 +97,20 @@ pub fn widgets() -> Result<()> {
     Ok(())
 }
 
-/// Mesa's `noop` driver takes every OpenGL call, checks it and copies its data, and then draws
-/// nothing. What is left is the processor's share of a frame, as it is with a graphics card.
 pub fn frames() -> Result<()> {
-    if std::env::var_os(IN_DISPLAY).is_some() {
-        println!("{}", serde_json::to_string(&window::measure()?)?);
+    if let Ok(task) = std::env::var(TASK) {
+        println!("{}", serde_json::to_string(&window::measure(serde_json::from_str(&task)?)?)?);
         return Ok(());
     }
-    let mut command = Command::new("xvfb-run");
-    command.arg("-a").arg(std::env::current_exe()?).arg("frames").env_remove("WAYLAND_DISPLAY");
-    // The driver is to work on the thread that is timed.
-    command.envs([
-        (IN_DISPLAY, "1"),
-        ("GALLIUM_THREAD", "0"),
-        ("GALLIUM_NOOP", "1"),
-        ("LIBGL_ALWAYS_SOFTWARE", "1"),
-    ]);
-    let output = command.output().context("xvfb-run")?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    for scene in serde_json::from_slice::<Vec<window::Scene>>(&output.stdout)? {
-        let (name, ours, theirs) = (&scene.name, &scene.kumpu, &scene.stock);
-        let what = format!("Processor time of a frame, {name}");
+    let has_card = std::env::var_os("KUMPU_BENCH_CARD").is_some();
+    let (task, what) = match has_card {
+        true => (Task::WholeTime, "A whole frame"),
+        false => (Task::ProcessorTime, "Processor time of a frame"),
+    };
+    let pictures = in_window(Task::Pictures, has_card)?;
+    eprintln!("  drawn by {}", pictures[0].driver);
+    for (scene, picture) in in_window(task, has_card)?.into_iter().zip(pictures) {
+        let (what, [ours, theirs]) = (format!("{what}, {}", scene.name), scene.works);
         let time = figure(&what, ms(ours.time), "ms");
         match scene.target {
             Some(times) => time.beats("stock Fyrox", ms(theirs.time), times),
@@ -124,6 +118,31 @@ pub fn frames() -> Result<()> {
         }
         figure("Its draw calls", ours.calls as f64, "").beside("stock", theirs.calls as f64);
         figure("Its triangles", ours.triangles as f64, "").beside("stock", theirs.triangles as f64);
+        figure("Its pixels that differ from stock's", 100.0 * picture.unlike, "%").show();
     }
     Ok(())
+}
+
+/// Runs the task in a copy of this program, since a driver reads its settings once.
+fn in_window(task: Task, has_card: bool) -> Result<Vec<window::Scene>> {
+    let program = std::env::current_exe()?;
+    let mut command;
+    if has_card {
+        command = Command::new(program);
+        // So that neither Mesa nor NVIDIA's driver waits for the screen.
+        command.envs([("vblank_mode", "0"), ("__GL_SYNC_TO_VBLANK", "0")]);
+    } else {
+        command = Command::new("xvfb-run");
+        command.arg("-a").arg(program).env_remove("WAYLAND_DISPLAY");
+        command.env("LIBGL_ALWAYS_SOFTWARE", "1");
+    }
+    if task == Task::ProcessorTime {
+        // Mesa's `noop` driver takes every OpenGL call, checks it and copies its data, here on the
+        // thread that is timed, and then draws nothing. That leaves the processor's share of a frame.
+        command.envs([("GALLIUM_THREAD", "0"), ("GALLIUM_NOOP", "1")]);
+    }
+    command.arg("frames").env(TASK, serde_json::to_string(&task)?);
+    let output = command.output().with_context(|| command.get_program().display().to_string())?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Ok(serde_json::from_slice(&output.stdout)?)
 }

@@ -21,15 +21,16 @@ use fyrox::resource::texture::TextureResource;
 use fyrox::scene::Scene;
 use fyrox::scene::graph::GraphUpdateSwitches;
 use fyrox::scene::node::Node;
-use kumpu_frame::{Event, Frame, Model, Vec2, World};
+use kumpu_frame::{Event, Frame, Instance, Vec2, Vec3, World};
 use kumpu_pack::{Hash, Version};
 use kumpu_scene::Library;
 
 use crate::Error;
 use crate::problems::{Problems, guarded};
-use instances::{Instances, Stock};
+use instances::{Instances, Sources};
 use models::Models;
 use setting::Setting;
+use shapes::Eye;
 use sounds::Sounds;
 
 /// After a longer pause, in seconds, particles and clips go on from where they were.
@@ -106,12 +107,18 @@ impl Scenery {
         self.cast.instances.node(key)
     }
 
-    /// Adds plain Fyrox nodes for a rigid model, to compare with how it is drawn without them.
-    pub fn nodes_for_rigid(&mut self, files: &Version, model: &Model) -> Option<Handle<Node>> {
-        let (path, part) = models::source(model)?;
-        let loaded = self.models.get(files, path, &mut self.problems)?;
+    /// Adds plain Fyrox nodes for a shape or a rigid model, to compare with how it is drawn without
+    /// them. Returns their root, and the scale that it needs for an instance's scale of one.
+    pub fn nodes_for(
+        &mut self,
+        world: &World,
+        instance: &Instance,
+    ) -> Option<(Handle<Node>, Vec3)> {
+        let (files, eye) = (&*world.files, Eye::new(world.camera, self.frame_size()));
+        let mut sources =
+            Sources { files, models: &mut self.models, problems: &mut self.problems, eye };
         let graph = &mut self.engine.scenes[self.cast.scene].graph;
-        loaded.form(part, graph).0.and_then(|_| loaded.copy(part, graph))
+        self.cast.instances.nodes_for(graph, instance, &mut sources)
     }
 
     /// Whether it should be given another frame soon, even if the program is at rest.
@@ -157,14 +164,18 @@ impl Scenery {
         }
     }
 
-    fn show_world(&mut self, world: Option<&World>, dt: f32) {
-        let scene = &mut self.engine.scenes[self.cast.scene];
-        let size = match &self.engine.graphics_context {
+    fn frame_size(&self) -> Vec2 {
+        match &self.engine.graphics_context {
             GraphicsContext::Initialized(graphics) => {
                 <[f32; 2]>::from(graphics.renderer.get_frame_bounds()).into()
             }
             GraphicsContext::Uninitialized(_) => Vec2::new(1280.0, 720.0),
-        };
+        }
+    }
+
+    fn show_world(&mut self, world: Option<&World>, dt: f32) {
+        let size = self.frame_size();
+        let scene = &mut self.engine.scenes[self.cast.scene];
         let was_shown = scene.enabled.set_value_silent(world.is_some());
         let sky = |scene: &Scene| scene.skybox_ref().and_then(|skybox| skybox.cubemap());
         let sky_before = sky(scene);
@@ -174,9 +185,9 @@ impl Scenery {
             let authored =
                 world.scene.as_ref().and_then(|path| self.models.get(files, path, problems));
             self.cast.setting.update(scene, world, authored.as_deref(), self.overscan);
-            let eye = (world.camera.position, size.y / 2.0 / (world.camera.fov / 2.0).tan());
-            let mut stock = Stock { files, models: &mut self.models, problems, eye };
-            self.cast.instances.update(&mut scene.graph, world, &mut stock, dt);
+            let eye = Eye::new(world.camera, size);
+            let mut sources = Sources { files, models: &mut self.models, problems, eye };
+            self.cast.instances.update(&mut scene.graph, world, &mut sources, dt);
         } else if was_shown {
             self.cast.instances.clear(&mut scene.graph);
             self.models.clear();

@@ -38,7 +38,7 @@ pub struct Driver {
 }
 
 impl Driver {
-    pub(super) fn of(renderer: &Renderer) -> Self {
+    pub fn of(renderer: &Renderer) -> Self {
         let server = renderer.graphics_server().as_any().downcast_ref::<GlGraphicsServer>();
         server.map_or_else(Self::default, |server| Self {
             // SAFETY: the renderer's context is current on this thread, and this only reads a name.
@@ -68,7 +68,7 @@ impl Quality {
             .then(|| TextureResource::new_render_target(width, height))
     }
 
-    pub(super) fn settings(self) -> QualitySettings {
+    pub fn settings(self) -> QualitySettings {
         let mut settings = match self {
             Self::Low => QualitySettings::low(),
             Self::High => QualitySettings::high(),

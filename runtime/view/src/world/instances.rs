@@ -6,17 +6,15 @@ use std::sync::Arc;
 
 use fyrox::core::pool::Handle;
 use fyrox::graph::SceneGraph;
-
+use fyrox::scene::base::BaseBuilder;
 use fyrox::scene::graph::Graph;
-
 use fyrox::scene::light::point::PointLight;
+use fyrox::scene::mesh::MeshBuilder;
+use fyrox::scene::mesh::surface::SurfaceBuilder;
 use fyrox::scene::node::Node;
 use fyrox::scene::particle_system::ParticleSystem;
-
 use kumpu_frame::{Color, Instance, Model, Shape, Vec3, World};
-
 use kumpu_pack::Version;
-use recipe::Recipe;
 use rustc_hash::FxHashMap;
 
 use super::animation::{self, Animator};
@@ -25,12 +23,12 @@ use super::crowd::Crowd;
 use super::load::{Copies, Excess, Load};
 use super::models::{self, Models};
 use super::particles::{self, Authored, Emitter};
-
-use super::shapes::Shapes;
+use super::shapes::{Eye, Shapes};
 use super::tint::{Tints, Untinted};
 use crate::convert;
 use crate::picture::Pictures;
 use crate::problems::{Problems, VIEW};
+use recipe::Recipe;
 
 #[derive(Default)]
 struct Shown {
@@ -58,12 +56,11 @@ impl Shown {
 }
 
 /// All that instances are made from.
-pub struct Stock<'a> {
+pub struct Sources<'a> {
     pub files: &'a Version,
     pub models: &'a mut Models,
     pub problems: &'a mut Problems,
-    /// Where the camera is, and how many pixels a metre covers at one metre from it.
-    pub eye: (Vec3, f32),
+    pub eye: Eye,
 }
 
 pub struct Instances {
@@ -107,17 +104,22 @@ impl Instances {
         self.shown.get(&key).map(|shown| shown.root).filter(|root| root.is_some())
     }
 
-    pub fn update(&mut self, graph: &mut Graph, world: &World, stock: &mut Stock, dt: f32) {
+    pub fn update(&mut self, graph: &mut Graph, world: &World, sources: &mut Sources, dt: f32) {
         self.frame += 1;
         (self.particles, self.load, self.copies) = Default::default();
-        self.covers = Covers::new(stock.eye.0);
+        self.covers = Covers::new(sources.eye.position);
+        self.crowd.start(graph);
         let (mut shown, mut excess) = (std::mem::take(&mut self.shown), None);
         for instance in &world.instances {
             let admitted = match instance.model {
-                Model::Shape { shape, size } => self.add_shape(instance, shape, size, stock.eye),
-                _ => {
-                    self.follow(graph, shown.entry(instance.key).or_default(), instance, stock, dt)
-                }
+                Model::Shape { shape, size } => self.add_shape(instance, shape, size, sources.eye),
+                _ => self.follow(
+                    graph,
+                    shown.entry(instance.key).or_default(),
+                    instance,
+                    sources,
+                    dt,
+                ),
             };
             excess = excess.or(admitted.err());
         }
@@ -125,11 +127,11 @@ impl Instances {
             remove(graph, gone.root);
         }
         self.shown = shown;
-        self.crowd.finish(graph, &mut self.tints, &mut self.covers.surfaces);
+        self.crowd.finish(graph);
         let counts =
             excess.map(Excess::message).into_iter().chain(particles::excess(self.particles));
         for message in counts.chain(self.covers.excess()) {
-            stock.problems.report(stock.files, VIEW, message);
+            sources.problems.report(sources.files, VIEW, message);
         }
         self.tints.forget_unused();
         self.pictures.forget_unused_files();
@@ -140,7 +142,31 @@ impl Instances {
         for (_, shown) in self.shown.drain() {
             remove(graph, shown.root);
         }
-        self.crowd.finish(graph, &mut self.tints, &mut self.covers.surfaces);
+        self.crowd.start(graph);
+        self.crowd.finish(graph);
+    }
+
+    /// See [`super::Scenery::nodes_for`].
+    pub fn nodes_for(
+        &mut self,
+        graph: &mut Graph,
+        new: &Instance,
+        sources: &mut Sources,
+    ) -> Option<(Handle<Node>, Vec3)> {
+        let (root, scale) = if let Model::Shape { shape, size } = new.model {
+            let details = self.shapes.get(shape, size);
+            let piece = details.seen(sources.eye, new.position, new.scale * size).first()?;
+            let surface =
+                SurfaceBuilder::new(piece.mesh.clone()).with_material(piece.material.clone());
+            let mesh = MeshBuilder::new(BaseBuilder::new()).with_surfaces(vec![surface.build()]);
+            (graph.add_node(mesh.build_node()), piece.transform.transform_vector3(size))
+        } else {
+            let (path, part) = models::source(&new.model)?;
+            let loaded = sources.models.get(sources.files, path, sources.problems)?;
+            (loaded.form(part, graph).0.and_then(|_| loaded.copy(part, graph))?, Vec3::ONE)
+        };
+        Untinted::new(graph, root).tint(graph, &mut self.tints, new.color);
+        Some((root, scale))
     }
 
     /// A shape has no past, so nothing is kept for it.
@@ -150,14 +176,12 @@ impl Instances {
         new: &Instance,
         shape: Shape,
         size: Vec3,
-        (eye, pixels): (Vec3, f32),
+        eye: Eye,
     ) -> Result<(), Excess> {
         let scale = new.scale * size;
-        let radius = scale.abs().max_element() / 2.0;
-        let distance = (new.position.distance(eye) - radius).max(0.01);
-        let pieces = self.shapes.get(shape, size).at(radius * pixels / distance);
+        let pieces = self.shapes.get(shape, size).seen(eye, new.position, scale);
         self.load.admit(pieces[0].load)?;
-        self.crowd.add(pieces, new, scale);
+        self.crowd.add(pieces, new, scale, &mut self.tints, &mut self.covers.surfaces);
         Ok(())
     }
 
@@ -166,14 +190,14 @@ impl Instances {
         graph: &mut Graph,
         shown: &mut Shown,
         new: &Instance,
-        stock: &mut Stock,
+        sources: &mut Sources,
         dt: f32,
     ) -> Result<(), Excess> {
         let is_new = shown.root.is_none();
         shown.frame = self.frame;
-        if shown.model.as_ref() != Some(&new.model) || shown.revision != stock.models.revision {
-            (shown.model, shown.revision) = (Some(new.model.clone()), stock.models.revision);
-            let (recipe, load) = self.recipe(graph, &new.model, stock);
+        if shown.model.as_ref() != Some(&new.model) || shown.revision != sources.models.revision {
+            (shown.model, shown.revision) = (Some(new.model.clone()), sources.models.revision);
+            let (recipe, load) = self.recipe(graph, &new.model, sources);
             if recipe != shown.recipe {
                 shown.take_down(graph);
                 (shown.recipe, shown.load) = (recipe, load);
@@ -194,9 +218,13 @@ impl Instances {
             return Ok(());
         }
         if let Recipe::Rigid(pieces) = &shown.recipe {
-            self.crowd.add(pieces, new, new.scale);
+            self.crowd.add(pieces, new, new.scale, &mut self.tints, &mut self.covers.surfaces);
             if let Some((path, clip)) = path(&new.model).zip(new.animation.as_ref()) {
-                stock.problems.report(stock.files, path, animation::no_such_clip(&clip.name, &[]));
+                sources.problems.report(
+                    sources.files,
+                    path,
+                    animation::no_such_clip(&clip.name, &[]),
+                );
             }
             return Ok(());
         }
@@ -208,6 +236,10 @@ impl Instances {
         if shown.applied.as_ref() != Some(new) {
             if exists {
                 self.apply(graph, shown, new);
+            }
+            if exists && shown.applied.is_none() {
+                // Fyrox misses a new node's move if the one before it in its slot moved in this frame.
+                graph.update_hierarchical_data_for_descendants(shown.root);
             }
             shown.applied = Some(new.clone());
         }
@@ -230,7 +262,7 @@ impl Instances {
             let animator =
                 shown.animator.get_or_insert_with(|| Animator::new(graph, shown.root).into());
             let played = animator.advance(graph, new.animation.as_ref(), is_new, dt);
-            stock.problems.check(stock.files, path, played);
+            sources.problems.check(sources.files, path, played);
         }
         Ok(())
     }

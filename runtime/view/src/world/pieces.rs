@@ -1,5 +1,6 @@
 //! A rigid model as a plain list of surfaces, which can be drawn with no nodes of its own.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use fyrox::core::pool::Handle;
@@ -12,14 +13,16 @@ use fyrox::scene::node::Node;
 use fyrox::scene::pivot::Pivot;
 use glamx::{Affine3A, Mat4, Vec3, Vec3A};
 
+use super::crowd::StandIns;
 use super::load::Load;
 
 pub type Pieces = Rc<[Piece]>;
 
-#[derive(Clone, Debug)]
 pub struct Piece {
     pub mesh: SurfaceResource,
     pub material: MaterialResource,
+    /// The crowd makes them when it first draws the piece.
+    pub stand_ins: OnceCell<Option<StandIns>>,
     pub path: RenderPath,
     pub casts_shadows: bool,
     /// From the mesh to the model.
@@ -38,9 +41,17 @@ impl Piece {
             .collect();
         let [low, high] = [Vec3::min, Vec3::max].map(|end| points.iter().copied().reduce(end));
         let [center, half_size] = [high? + low?, high? - low?].map(|it| Vec3A::from(it / 2.0));
-        let (path, load) = (RenderPath::Deferred, Load::of_mesh(&mesh));
-        let transform = Affine3A::from_mat4(transform);
-        Some(Self { mesh, material, path, casts_shadows: true, transform, center, half_size, load })
+        Some(Self {
+            load: Load::of_mesh(&mesh),
+            mesh,
+            material,
+            stand_ins: OnceCell::new(),
+            path: RenderPath::Deferred,
+            casts_shadows: true,
+            transform: Affine3A::from_mat4(transform),
+            center,
+            half_size,
+        })
     }
 }
 

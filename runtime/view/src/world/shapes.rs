@@ -10,7 +10,7 @@ use fyrox::scene::mesh::buffer::{TriangleBuffer, VertexBuffer};
 use fyrox::scene::mesh::surface::{SurfaceData, SurfaceResource};
 use fyrox::scene::mesh::vertex::StaticVertex;
 use glamx::Mat4;
-use kumpu_frame::{Shape, Vec2, Vec3};
+use kumpu_frame::{Camera, Shape, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::pieces::{Piece, Pieces};
@@ -101,12 +101,28 @@ fn lathe(outline: &[(Vec2, Vec2)], sides: u32) -> SurfaceData {
     SurfaceData::new(vertices, TriangleBuffer::new(triangles))
 }
 
+#[derive(Clone, Copy)]
+pub struct Eye {
+    pub position: Vec3,
+    /// How many a metre covers at one metre's distance.
+    pub pixels: f32,
+}
+
+impl Eye {
+    pub fn new(camera: Camera, frame: Vec2) -> Self {
+        Self { position: camera.position, pixels: frame.y / 2.0 / (camera.fov / 2.0).tan() }
+    }
+}
+
 /// A shape in each of [`DETAILS`].
 pub struct Details([Pieces; 3]);
 
 impl Details {
-    /// The plainest that looks round at a radius in pixels.
-    pub fn at(&self, radius: f32) -> &Pieces {
+    /// The plainest that looks round.
+    #[inline]
+    pub fn seen(&self, eye: Eye, position: Vec3, size: Vec3) -> &Pieces {
+        let radius = size.abs().max_element() / 2.0;
+        let radius = radius * eye.pixels / (position.distance(eye.position) - radius).max(0.01);
         &self.0[DETAILS.iter().filter(|(_, largest)| radius > *largest).count()]
     }
 }

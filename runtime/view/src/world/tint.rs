@@ -2,7 +2,7 @@
 
 use fyrox::core::pool::Handle;
 use fyrox::graph::SceneGraph;
-use fyrox::material::MaterialResource;
+use fyrox::material::{Material, MaterialResource};
 use fyrox::scene::graph::Graph;
 use fyrox::scene::mesh::{Mesh, RenderPath};
 use fyrox::scene::node::Node;
@@ -40,16 +40,23 @@ impl Tints {
         let Some(mut material) = original.state().data_ref().cloned() else {
             return original.clone();
         };
-        let own = material.property_group_ref("properties").and_then(|all| all.property_ref(COLOR));
-        let own = own.and_then(|color| color.as_color()).map_or([255; 4], |c| [c.r, c.g, c.b, c.a]);
-        let product = |part: usize| (u16::from(own[part]) * u16::from(tint.0[part]) / 255) as u8;
-        let color = convert::color(Color(std::array::from_fn(product)));
+        let color = convert::color(product(own_color(&material), tint));
         // Fyrox's forward pass, which alone can blend, takes the colour as linear.
         material.set_property(COLOR, if tint.0[3] < 255 { color.srgb_to_linear() } else { color });
         let copy = MaterialResource::new_embedded(material);
         self.copies.insert(key, [original.clone(), copy.clone()], 1);
         copy
     }
+}
+
+pub fn own_color(material: &Material) -> Color {
+    let own = material.property_group_ref("properties").and_then(|all| all.property_ref(COLOR));
+    Color(own.and_then(|color| color.as_color()).map_or([255; 4], |c| [c.r, c.g, c.b, c.a]))
+}
+
+#[inline]
+pub fn product(Color(own): Color, Color(tint): Color) -> Color {
+    Color(std::array::from_fn(|part| (u16::from(own[part]) * u16::from(tint[part]) / 255) as u8))
 }
 
 /// The pass that draws a surface with this tint.

@@ -33,34 +33,17 @@ fn what_is_out_of_sight_is_left_out_but_not_what_reaches_into_it() {
     assert!(viewer.drawn().into_iter().map(|(x, _)| x).eq((0..12).map(|step| step as f32 * 10.0)));
 }
 
-/// Cones of sixteen reds that no eye tells apart are too few of a kind to be drawn together.
-#[cfg(target_os = "linux")]
 #[test]
-fn things_that_are_drawn_together_look_as_they_do_one_by_one_with_their_shadows() {
-    use crate::world::{instance, world};
-
-    crate::live::Live::run(&[], Some(kumpu_view::Quality::High), |live| {
-        let [together, apart] = [0, 1].map(|step| {
-            let cone = |key: u64| Instance {
-                position: Vec3::new((key % 8) as f32 - 3.5, -2.0, 5.0 + (key / 8) as f32),
-                rotation: Quat::from_rotation_z(key as f32),
-                color: Some(Color([
-                    200 + step * (key % 4) as u8,
-                    step * (key / 4 % 4) as u8,
-                    0,
-                    255,
-                ])),
-                ..instance(key, Model::Shape { shape: Shape::Cone, size: Vec3::new(0.5, 0.9, 0.5) })
-            };
-            let floor =
-                instance(99, Model::Shape { shape: Shape::Box, size: Vec3::new(30.0, 1.0, 30.0) });
-            let things = (0..40).map(cone).chain([Instance { position: Vec3::Y * -3.0, ..floor }]);
-            live.with(|shared| shared.frame.world = Some(world(game(&[]), things)));
-            live.picture()
-        });
-        let red = together.pixels().filter(|pixel| pixel[0] > 90 && pixel[1] < 60).count();
-        let different =
-            together.iter().zip(apart.iter()).filter(|(a, b)| a.abs_diff(**b) > 4).count();
-        assert!(red > 2000 && different < 100, "{red} red pixels, {different} different parts");
-    });
+fn things_of_one_shape_share_a_call_whatever_their_colours() {
+    let grey = |key: u64| Color([key as u8, key as u8, key as u8, 255]);
+    let tinted =
+        |key| Instance { color: Some(grey(key)), ..at(50.0 + key as f32 / 8.0, ball(key)) };
+    let mut viewer = Viewer::new(game(&[]), []);
+    for count in [1, 8, 9, 100, 2] {
+        viewer.change(|world| world.instances = (0..count).map(tinted).collect());
+        assert!(viewer.drawn().iter().map(|(_, color)| color.unwrap().r).eq(0..count as u8));
+        for pass in ["GBuffer", "DirectionalShadow"] {
+            assert!(matches!(&viewer.bundles(pass)[..], [only] if only.instances.len() == 1));
+        }
+    }
 }

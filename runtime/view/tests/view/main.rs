@@ -7,6 +7,8 @@ mod focus;
 mod layout;
 #[cfg(target_os = "linux")]
 mod live;
+#[cfg(target_os = "linux")]
+mod looks;
 mod models;
 mod painting;
 #[cfg(target_os = "linux")]

@@ -187,3 +187,11 @@ fn a_node_of_a_level_stands_where_its_instance_does() {
     play(&mut viewer, "run", true);
     assert!(viewer.problems()[0].ends_with("It has: none."));
 }
+
+#[test]
+fn the_first_copy_of_a_model_with_nodes_stands_where_its_instance_does() {
+    let copy = |key| at(7.0, instance(key, Model::File("assets/a.gltf".into())));
+    let viewer = Viewer::new(game(&[("assets/a.gltf", &gltf("a"))]), [0, 1].map(copy));
+    let places = [0, 1].map(|key| viewer.nodes(key).next().unwrap().global_position().x);
+    assert_eq!(places, [7.0; 2]);
+}

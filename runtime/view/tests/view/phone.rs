@@ -12,7 +12,7 @@ use crate::screen::*;
 use crate::world::{RED, ball, instance, world};
 
 /// With these Mesa has no desktop OpenGL that Fyrox can use, and no newer ES than the oldest phones.
-const ES_3: [(&str, &str); 2] =
+pub const ES_3: [(&str, &str); 2] =
     [("MESA_GL_VERSION_OVERRIDE", "2.1"), ("MESA_GLES_VERSION_OVERRIDE", "3.0")];
 const BLUE: Color = Color([0, 0, 255, 255]);
 const CUT_OUT: Insets = Insets { left: 40, top: 0, right: 0, bottom: 20, keyboard: 0 };

@@ -137,7 +137,7 @@ fn a_font_whose_letters_hold_each_other_without_end_is_refused() {
     assert_told(&told, true, "too complex");
 }
 
-fn scene_of(node: Node) -> String {
+pub fn scene_of(node: Node) -> String {
     let (mut scene, mut visitor) = (Scene::new(), Visitor::new());
     scene.graph.add_node(node);
     scene.save("Scene", &mut visitor).unwrap();

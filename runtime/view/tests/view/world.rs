@@ -6,7 +6,7 @@ use fyrox::core::color::Color as Rgba;
 use fyrox::graph::{SceneGraph, SceneGraphNode};
 use fyrox::material::MaterialResource;
 use fyrox::renderer::bundle::{
-    RenderDataBundle, RenderDataBundleStorage, RenderDataBundleStorageOptions,
+    RenderDataBundle, RenderDataBundleStorage, RenderDataBundleStorageOptions, SurfaceInstanceData,
 };
 use fyrox::renderer::observer::ObserverPosition;
 use fyrox::scene::collider::BitMask;
@@ -90,10 +90,14 @@ impl Viewer {
         let mut drawn = Vec::new();
         for bundle in self.bundles("GBuffer") {
             for call in &bundle.instances {
-                let alone = std::slice::from_ref(&call.world_transform);
-                let places =
-                    if call.bone_matrices.is_empty() { alone } else { &call.bone_matrices };
-                drawn.extend(places.iter().map(|place| (place.m14, color(&bundle.material))));
+                let is_plain =
+                    bundle.material.data_ref().shader().data_ref().definition.name == "KumpuPlain";
+                for pose in poses(call) {
+                    let own = pose.row(3).map(|part| (part * 255.0).round() as u8);
+                    let own = Some(Rgba::from_rgba(own[0], own[1], own[2], own[3]))
+                        .filter(|own| *own != Rgba::WHITE);
+                    drawn.push((pose.m14, if is_plain { own } else { color(&bundle.material) }));
+                }
             }
         }
         drawn.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -107,6 +111,13 @@ impl Viewer {
     pub fn node_count(&self) -> u32 {
         self.scenery.scene().graph.node_count()
     }
+}
+
+/// Of each copy that a call draws. Kumpu's own shader has the copy's colour in the last row.
+fn poses(call: &SurfaceInstanceData) -> Vec<Matrix4<f32>> {
+    let few = call.blend_shapes_weights.chunks(16).map(Matrix4::from_column_slice);
+    let poses: Vec<_> = few.chain(call.bone_matrices.iter().copied()).collect();
+    if poses.is_empty() { vec![call.world_transform] } else { poses }
 }
 
 pub fn color(material: &MaterialResource) -> Option<Rgba> {
@@ -159,7 +170,7 @@ fn every_shape_is_as_large_as_its_size() {
         let mesh = bundle.data.data_ref();
         let points = mesh.vertex_buffer.iter().map(|vertex| {
             let point = vertex.read_3_f32(VertexAttributeUsage::Position).unwrap();
-            let point = bundle.instances[0].world_transform.transform_point(&point.into());
+            let point = poses(&bundle.instances[0])[0] * point.push(1.0);
             Vec3::new(point.x, point.y, point.z)
         });
         let (low, high) =

@@ -4,9 +4,7 @@
 //! mesh repeated, with each copy tied to a bone of its own, so the picture stays as it was.
 
 use fyrox::core::math::TriangleDefinition;
-use fyrox::material::MaterialResource;
-use fyrox::material::shader::{ShaderDefinition, ShaderResource, ShaderResourceExtension};
-use fyrox::resource::gltf::material::GLTF_SHADER;
+use fyrox::material::shader::ShaderDefinition;
 use fyrox::scene::mesh::buffer::VertexAttributeUsage::{Normal, Position, Tangent, TexCoord0};
 use fyrox::scene::mesh::buffer::{TriangleBuffer, VertexBuffer, VertexReadTrait};
 use fyrox::scene::mesh::surface::{SurfaceData, SurfaceResource};
@@ -65,18 +63,6 @@ impl Herd {
             copies,
             triangles,
             weight: copies * size,
-        })
-    }
-
-    /// A game's own shader may know nothing of bones, and a herd has no place on a light map.
-    pub fn can_wear(material: &MaterialResource) -> bool {
-        let known = [
-            ShaderResource::standard(),
-            ShaderResource::standard_twosides(),
-            GLTF_SHADER.resource(),
-        ];
-        material.state().data_ref().is_some_and(|material| {
-            known.contains(material.shader()) && material.texture("lightmapTexture").is_none()
         })
     }
 }

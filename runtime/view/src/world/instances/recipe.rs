@@ -13,7 +13,7 @@ use fyrox::scene::node::Node;
 use kumpu_frame::{Model, Vec2};
 use kumpu_level::NodeId;
 
-use super::{Instances, Stock, path};
+use super::{Instances, Sources, path};
 use crate::world::load::Load;
 use crate::world::models::Loaded;
 use crate::world::pieces::Pieces;
@@ -35,7 +35,6 @@ impl PartialEq for Recipe {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Nothing, Self::Nothing) | (Self::Light, Self::Light) => true,
-
             (Self::Rigid(a), Self::Rigid(b)) => Rc::ptr_eq(a, b),
             (Self::Copy(a, part), Self::Copy(b, other)) => Rc::ptr_eq(a, b) && part == other,
             (Self::Particles(a), Self::Particles(b)) => a == b,
@@ -49,9 +48,9 @@ impl Instances {
         &mut self,
         graph: &mut Graph,
         model: &Model,
-        stock: &mut Stock,
+        sources: &mut Sources,
     ) -> (Recipe, Load) {
-        let Stock { files, models, problems, .. } = stock;
+        let Sources { files, models, problems, .. } = sources;
         let mut copy = |path, part| {
             let Some(loaded) = models.get(files, path, problems) else { return Default::default() };
             let (pieces, load) = loaded.form(part, graph);
