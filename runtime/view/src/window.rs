@@ -32,6 +32,8 @@ use widgets_file::WidgetsFile;
 const SLOW_PACE: Duration = Duration::from_micros(33_333);
 /// Once slow frames in a row have taken this long, the world is not drawn behind the shell's menu.
 const LONGEST_CRAWL: Duration = Duration::from_secs(3);
+/// From then on it also waits this long after each, so that a key can open the menu before the next.
+const BREATHER: Duration = Duration::from_millis(250);
 const SLOW_FRAME: Duration = Duration::from_millis(500);
 const LONGEST_REST: Duration = Duration::from_secs(60);
 
@@ -105,6 +107,7 @@ struct Window<'a> {
     /// Whether the source has yet to make a frame for the present size.
     is_resized: bool,
     crawl: Duration,
+    breather_ends: Instant,
     last_frame: Instant,
     /// The least time between frames, and the most that the source allows.
     pace: Duration,
@@ -130,6 +133,7 @@ impl<'a> Window<'a> {
             is_hidden: false,
             is_resized: true,
             crawl: Duration::ZERO,
+            breather_ends: Instant::now(),
             last_frame: Instant::now(),
             pace: SLOW_PACE,
             rest: Duration::ZERO,
@@ -184,7 +188,10 @@ impl<'a> Window<'a> {
     fn next_frame(&self) -> Instant {
         let pace = if self.is_hidden { SLOW_PACE } else { self.pace };
         let is_stale = self.ui.needs_paint() && !self.is_hidden;
-        let is_stirred = is_stale || self.ui.is_busy() || self.scenery.is_loading();
+        let is_stirred = self.last_frame < self.breather_ends
+            || is_stale
+            || self.ui.is_busy()
+            || self.scenery.is_loading();
         self.last_frame + if is_stirred { pace } else { self.rest.clamp(pace, LONGEST_REST) }
     }
 
@@ -212,7 +219,11 @@ impl<'a> Window<'a> {
             let chrome =
                 Chrome { title: frame.title, captured, hovering, typing: self.ui.typing() };
             self.chrome.change_to(chrome, &graphics.window);
-            if !self.is_hidden && (had_world || frame.world.is_some() || self.ui.needs_paint()) {
+            let is_due = match frame.world {
+                Some(_) => now >= self.breather_ends,
+                None => had_world || self.ui.needs_paint(),
+            };
+            if is_due && !self.is_hidden {
                 graphics.window.request_redraw();
             }
         }
@@ -232,6 +243,9 @@ impl<'a> Window<'a> {
         if *self.scenery.scene().enabled {
             let took = began.elapsed();
             self.crawl = if took > SLOW_FRAME { self.crawl + took } else { Duration::ZERO };
+            if self.crawl > LONGEST_CRAWL {
+                self.breather_ends = Instant::now() + BREATHER;
+            }
         }
         // A surface that is being resized or lost fails for a frame, and the match must go on.
         if let Err(error) = drawn {

@@ -14,8 +14,9 @@ use fyrox::resource::texture::TextureResource;
 use kumpu_frame::{Color, Vec2};
 
 use super::patience::Patience;
+use super::rect::round;
 use super::text::fonts::Fonts;
-use super::text::glyphs::Atlas;
+use super::text::glyphs::{Atlas, Size};
 use super::text::{self, Glyph};
 use super::{Area, Rect};
 use crate::convert;
@@ -112,18 +113,20 @@ impl<'a> Canvas<'a> {
         self.sprites(line, pen, em, [color; 2]);
     }
 
-    fn sprites(&mut self, line: &[Glyph], mut pen: Vec2, em: f32, [letters, emoji]: [Color; 2]) {
-        for glyph in text::left_to_right(line) {
+    fn sprites(&mut self, line: &[Glyph], mut pen: Vec2, em: f32, colors: [Color; 2]) {
+        let [letters, emoji] = colors.map(|color| self.ink(color, true));
+        let size = Size::new(em * self.area.scale);
+        for glyph in text::left_to_right(line).iter() {
             let origin = self.area.to_pixels(pen + glyph.offset * em);
             pen.x += glyph.advance * em;
-            let size = em * self.area.scale;
+
             if !self.is_soaked()
                 && let Some(sprite) =
                     self.atlas.sprite(self.fonts, glyph, size, origin, &mut self.patience)
             {
                 self.use_sheet(Sheet::Page(sprite.page));
                 let color = if sprite.colored { emoji } else { letters };
-                self.quad(sprite.rect, 0.0, sprite.source, color);
+                self.quad(sprite.rect, Vec2::X, sprite.source, color);
             }
         }
     }
@@ -137,7 +140,8 @@ impl<'a> Canvas<'a> {
         {
             self.use_sheet(Sheet::Picture(texture));
             let rect = Rect::new((self.area.to_pixels(room.center()) - size / 2.0).round(), size);
-            self.quad(rect, angle, Rect::new(Vec2::ZERO, Vec2::ONE), tint);
+            let whole = Rect::new(Vec2::ZERO, Vec2::ONE);
+            self.quad(rect, Vec2::from_angle(angle), whole, self.ink(tint, true));
         }
     }
 
@@ -146,25 +150,33 @@ impl<'a> Canvas<'a> {
         let window = self.area.window();
         self.clip_to(window);
         self.use_sheet(Sheet::Picture(texture));
-        self.quad(self.snapped(window), 0.0, Rect { min: Vec2::Y, max: Vec2::X }, Color([255; 4]));
+        self.quad(
+            self.snapped(window),
+            Vec2::X,
+            Rect { min: Vec2::Y, max: Vec2::X },
+            Color([255; 4]),
+        );
     }
 
     fn snapped(&self, rect: Rect) -> Rect {
         Rect {
-            min: self.area.to_pixels(rect.min).round(),
-            max: self.area.to_pixels(rect.max).round(),
+            min: self.area.to_pixels(rect.min).map(round),
+            max: self.area.to_pixels(rect.max).map(round),
         }
     }
 
-    fn quad(&mut self, rect: Rect, angle: f32, source: Rect, color: Color) {
-        let (first, ink) = (self.next_vertex(), self.ink(color, true));
+    /// `turn` is the cosine and the sine of its angle.
+    #[inline]
+    fn quad(&mut self, rect: Rect, turn: Vec2, source: Rect, ink: Color) {
+        let first = self.next_vertex();
         self.soak(rect);
-        let turn = Vec2::from_angle(angle);
-        for corner in [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y] {
+        let corner = |corner: Vec2| {
             let position = rect.center() + turn.rotate((corner - 0.5) * rect.size());
-            self.vertex(position, source.min + corner * source.size(), ink);
-        }
-        self.join([first, first + 1, first + 2, first + 3]);
+            vertex(position, source.min + corner * source.size(), ink)
+        };
+        let corners = [corner(Vec2::ZERO), corner(Vec2::X), corner(Vec2::ONE), corner(Vec2::Y)];
+        self.target.vertex_buffer.extend(corners);
+        self.target.triangle_buffer.extend(halves([first, first + 1, first + 2, first + 3]));
     }
 
     fn ink(&self, Color([red, green, blue, alpha]): Color, solid: bool) -> Color {
@@ -179,18 +191,6 @@ impl<'a> Canvas<'a> {
 
     fn next_vertex(&self) -> u32 {
         self.target.vertex_buffer.len() as u32
-    }
-
-    fn vertex(&mut self, position: Vec2, source: Vec2, color: Color) {
-        self.target.vertex_buffer.push(Vertex {
-            pos: Vector2::new(position.x, position.y),
-            tex_coord: Vector2::new(source.x, source.y),
-            color: convert::color(color),
-        });
-    }
-
-    fn join(&mut self, [a, b, c, d]: [u32; 4]) {
-        self.target.triangle_buffer.extend([[a, b, c], [a, c, d]].map(TriangleDefinition));
     }
 
     fn use_atlas(&mut self) {
@@ -233,6 +233,20 @@ impl<'a> Canvas<'a> {
             });
         }
     }
+}
+
+#[inline]
+fn vertex(position: Vec2, source: Vec2, color: Color) -> Vertex {
+    Vertex {
+        pos: Vector2::new(position.x, position.y),
+        tex_coord: Vector2::new(source.x, source.y),
+        color: convert::color(color),
+    }
+}
+
+#[inline]
+fn halves([a, b, c, d]: [u32; 4]) -> [TriangleDefinition; 2] {
+    [TriangleDefinition([a, b, c]), TriangleDefinition([a, c, d])]
 }
 
 /// A colour moved part of the way to a shade of grey, with its opacity kept.

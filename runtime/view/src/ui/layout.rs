@@ -30,10 +30,10 @@ type Span = (f32, f32);
 
 pub fn lay_out(tree: &mut Tree, screen: Vec2, scrolls: &mut Scrolls) {
     let before = std::mem::take(scrolls);
-    let screen = Rect::new(Vec2::ZERO, screen);
+    let (screen, slots) = (Rect::new(Vec2::ZERO, screen), &mut Slots::default());
     for axis in [X, Y] {
         for index in (0..tree.nodes.len()).rev() {
-            measure(tree, index, axis);
+            measure(tree, index, axis, slots);
         }
         for index in 0..tree.nodes.len() {
             let node = &mut tree.nodes[index];
@@ -42,7 +42,8 @@ pub fn lay_out(tree: &mut Tree, screen: Vec2, scrolls: &mut Scrolls) {
             }
             if node.end > index + 1 {
                 let id = node.widget.id;
-                let scroll = arrange(tree, index, axis, before.get(&id).copied().unwrap_or(0.0));
+                let scroll = before.get(&id).copied().unwrap_or(0.0);
+                let scroll = arrange(tree, index, axis, scroll, slots);
                 scrolls.extend((scroll > 0.0).then_some((id, scroll)));
             }
         }
@@ -97,25 +98,59 @@ fn queued(claims: &[Claim], gap: f32) -> Claim {
     }
 }
 
-/// The claims of the slots that a widget divides its room into along an axis, and a function from
-/// a child's number to its slot.
-fn slots(tree: &Tree, index: usize, axis: usize) -> (Vec<Claim>, impl Fn(usize) -> usize + use<>) {
-    let children = tree.children(index).map(|child| claim(&tree.nodes[child], axis));
-    let (claims, run) = match tree.nodes[index].widget.kind {
-        Kind::Grid { columns } => {
-            let columns = usize::from(columns.max(1));
-            if axis == X {
-                (vec![Claim { fills: true, ..overlaid(children) }; columns], 1)
-            } else {
-                let cells: Vec<_> = children.collect();
-                (cells.chunks(columns).map(|row| overlaid(row.iter().copied())).collect(), columns)
+/// The parts that a widget divides its room into along an axis. One list serves all widgets in turn.
+#[derive(Default)]
+struct Slots {
+    claims: Vec<Claim>,
+    /// How many children in a row go in one slot. After the last slot comes the first again.
+    run: usize,
+}
+
+impl Slots {
+    fn fill(&mut self, tree: &Tree, index: usize, axis: usize) {
+        let mut children =
+            tree.children(index).map(|child| claim(&tree.nodes[child], axis)).peekable();
+        self.claims.clear();
+        self.run = 1;
+        match tree.nodes[index].widget.kind {
+            Kind::Grid { columns } if axis == X => {
+                self.claims
+                    .resize(columns.max(1).into(), Claim { fills: true, ..overlaid(children) });
+            }
+            Kind::Grid { columns } => {
+                self.run = columns.max(1).into();
+                while children.peek().is_some() {
+                    self.claims.push(overlaid(children.by_ref().take(self.run)));
+                }
+            }
+            ref kind if flow(kind) == Some(axis) => self.claims.extend(children),
+            _ => self.claims.push(Claim { fills: true, ..overlaid(children) }),
+        }
+    }
+
+    /// Gives each claim its length as its `least`. Those that fit their content are served first,
+    /// and those that fill get the rest.
+    fn share(&mut self, room: f32) {
+        self.level(room, |claim| if claim.fills { claim.least } else { claim.wanted });
+        self.level(room, |claim| if claim.fills { f32::INFINITY } else { claim.least });
+    }
+
+    /// Raises the claims to one level that takes up `room`, but none above its `most`.
+    fn level(&mut self, room: f32, most: impl Fn(&Claim) -> f32) {
+        let at = |level: f32, claim: &Claim| level.min(most(claim)).max(claim.least);
+        let overflows =
+            |level| self.claims.iter().map(|claim| at(level, claim)).sum::<f32>() > room;
+        let (mut low, mut high) = (0.0, room.max(0.0));
+        if !overflows(high) {
+            low = high;
+        } else if !overflows(low) {
+            for _ in 0..f32::MANTISSA_DIGITS {
+                let middle = (low + high) / 2.0;
+                if overflows(middle) { high = middle } else { low = middle }
             }
         }
-        ref kind if flow(kind) == Some(axis) => (children.collect(), 1),
-        _ => (vec![Claim { fills: true, ..overlaid(children) }], 1),
-    };
-    let count = claims.len();
-    (claims, move |child| child / run % count)
+        self.claims.iter_mut().for_each(|claim| claim.least = at(low, claim));
+    }
 }
 
 /// What a widget takes by itself, without its children and padding.
@@ -129,7 +164,7 @@ fn own_claim(node: &Node, axis: usize) -> Claim {
             between(shaped.narrowest * text.size, shaped.widest * text.size)
         }
         (Kind::Text(text), Content::Text(shaped)) => {
-            let lines = shaped.fitted(node.inner().size().x / text.size).len();
+            let lines = shaped.line_count(node.inner().size().x / text.size);
             exactly(lines as f32 * shaped.line_height * text.size)
         }
         (Kind::Entry { text, .. }, Content::Text(shaped)) => {
@@ -152,12 +187,13 @@ fn own_claim(node: &Node, axis: usize) -> Claim {
     }
 }
 
-fn measure(tree: &mut Tree, index: usize, axis: usize) {
+fn measure(tree: &mut Tree, index: usize, axis: usize, slots: &mut Slots) {
     let node = &tree.nodes[index];
     let layout = &node.widget.layout;
     let mut content = own_claim(node, axis);
     if node.end > index + 1 {
-        content = overlaid([content, queued(&slots(tree, index, axis).0, layout.gap)].into_iter());
+        slots.fill(tree, index, axis);
+        content = overlaid([content, queued(&slots.claims, layout.gap)].into_iter());
     }
     if axis == Y && node.widget.kind == Kind::List {
         content.least = 0.0;
@@ -171,67 +207,47 @@ fn measure(tree: &mut Tree, index: usize, axis: usize) {
     [node.least[axis], node.wanted[axis]] = lengths;
 }
 
-/// Shares `room` among ranges of length: all get the same, as far as their range allows.
-fn level(room: f32, ranges: &[(f32, f32)]) -> Vec<f32> {
-    let at = |level: f32| ranges.iter().map(move |&(least, most)| level.min(most).max(least));
-    let (mut low, mut high) = (0.0, room.max(0.0));
-    if at(high).sum::<f32>() > room {
-        for _ in 0..f32::MANTISSA_DIGITS {
-            let middle = (low + high) / 2.0;
-            if at(middle).sum::<f32>() > room { high = middle } else { low = middle }
-        }
-        high = low;
-    }
-    at(high).collect()
-}
-
-/// Those that fit their content are served first, and those that fill get the rest.
-fn share(room: f32, claims: &[Claim]) -> Vec<f32> {
-    let first = |claim: &Claim| (claim.least, if claim.fills { claim.least } else { claim.wanted });
-    let served = level(room, &claims.iter().map(first).collect::<Vec<_>>());
-    let rest = |(claim, got): (&Claim, f32)| (got, if claim.fills { f32::INFINITY } else { got });
-    level(room, &claims.iter().zip(served).map(rest).collect::<Vec<_>>())
-}
-
 /// Places the children of a node along an axis. Returns how far a list can follow `scroll`.
-fn arrange(tree: &mut Tree, index: usize, axis: usize, scroll: f32) -> f32 {
-    let (claims, slot_of) = slots(tree, index, axis);
+fn arrange(tree: &mut Tree, index: usize, axis: usize, scroll: f32, slots: &mut Slots) -> f32 {
+    slots.fill(tree, index, axis);
     let node = &tree.nodes[index];
     let (kind, layout, inner) = (&node.widget.kind, node.widget.layout.clone(), node.inner());
     let is_list = *kind == Kind::List;
-    let gaps = layout.gap * (claims.len() - 1) as f32;
+    let gaps = layout.gap * (slots.claims.len() - 1) as f32;
     let room = inner.size()[axis];
 
     let overflow =
-        if is_list && axis == Y { queued(&claims, layout.gap).wanted - room } else { 0.0 };
+        if is_list && axis == Y { queued(&slots.claims, layout.gap).wanted - room } else { 0.0 };
     // Rounding alone must not make a list scroll.
     let overflow = if overflow > 0.5 { overflow } else { 0.0 };
     let scroll = scroll.min(overflow).max(0.0);
     let across = flow(kind) != Some(axis) && !matches!(kind, Kind::Grid { .. });
-    let lengths = if across { vec![room] } else { share(room + overflow - gaps, &claims) };
+    if across {
+        slots.claims[0].least = room;
+    } else {
+        slots.share(room + overflow - gaps);
+    }
 
     let mut start = inner.min[axis] - scroll;
     if *kind == Kind::Button {
-        start += (room - gaps - lengths.iter().sum::<f32>()) / 2.0;
+        start += (room - gaps - slots.claims.iter().map(|claim| claim.least).sum::<f32>()) / 2.0;
     }
-    let next = |length: f32| {
-        start += length + layout.gap;
-        (start - length - layout.gap, length)
-    };
-    let spans: Vec<Span> = lengths.into_iter().map(next).collect();
+    let spans = slots.claims.iter().scan(start, |next, claim| {
+        let start = *next;
+        *next += claim.least + layout.gap;
+        Some((start, claim.least))
+    });
 
     let align = flow(kind).map(|_| layout.align);
     let clip = if is_list { node.rect.overlap(node.clip) } else { node.clip };
-    let children: Vec<_> = tree.children(index).collect();
-    for (number, child) in children.into_iter().enumerate() {
-        let child = &mut tree.nodes[child];
-        place(
-            child,
-            axis,
-            spans[slot_of(number)],
-            align.unwrap_or(child.widget.layout.anchor[axis]),
-        );
-        child.clip = clip;
+    let (mut next, end) = (index + 1, node.end);
+    for span in spans.flat_map(|span| std::iter::repeat_n(span, slots.run)).cycle() {
+        let child = &mut tree.nodes[next];
+        place(child, axis, span, align.unwrap_or(child.widget.layout.anchor[axis]));
+        (child.clip, next) = (clip, child.end);
+        if next == end {
+            break;
+        }
     }
     tree.nodes[index].overflow = overflow;
     scroll

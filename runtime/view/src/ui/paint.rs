@@ -186,21 +186,21 @@ fn scroll_bar(canvas: &mut Canvas, list: &Node, scroll: f32) {
 
 fn label(canvas: &mut Canvas, text: &Text, shaped: &Shaped, room: Rect, clip: Rect) {
     let em = text.size;
-    let lines = shaped.fitted(room.size().x / em);
+    let width = room.size().x / em;
     let step = shaped.line_height * em;
-    let top = room.min.y + (room.size().y - lines.len() as f32 * step).max(0.0) / 2.0;
-    for (number, line) in lines.iter().enumerate() {
+    let top = room.min.y + (room.size().y - shaped.line_count(width) as f32 * step).max(0.0) / 2.0;
+    for (number, line) in shaped.fitted(width).enumerate() {
         let y = top + number as f32 * step;
         if y > clip.max.y || y + step < clip.min.y {
             continue;
         }
-        let spare = room.size().x - text::width(line) * em;
+        let spare = room.size().x - text::width(&line) * em;
         let pen = Vec2::new(room.min.x + spare * fraction(text.align), y + shaped.baseline * em);
         if text.shadow {
             let shadow = Color([0, 0, 0, text.color.0[3] / 2]);
-            canvas.shadow(line, pen + Vec2::new(0.03, 0.07) * em.max(20.0), em, shadow);
+            canvas.shadow(&line, pen + Vec2::new(0.03, 0.07) * em.max(20.0), em, shadow);
         }
-        canvas.glyphs(line, pen, em, text.color);
+        canvas.glyphs(&line, pen, em, text.color);
     }
 }
 

@@ -45,3 +45,16 @@ impl Rect {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 }
+
+/// The standard library's is a call on x86-64, which painting would make for every letter. What is
+/// beyond any screen comes a little nearer.
+#[inline]
+pub fn floor(pixels: f32) -> f32 {
+    let whole = pixels as i32 as f32;
+    if whole > pixels { whole - 1.0 } else { whole }
+}
+
+#[inline]
+pub fn round(pixels: f32) -> f32 {
+    floor(pixels + 0.5)
+}

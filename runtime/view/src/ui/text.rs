@@ -66,21 +66,27 @@ impl Shaped {
         })
     }
 
+    /// How many lines [`Self::fitted`] gives.
+    pub fn line_count(&self, width: f32) -> usize {
+        if self.widest <= width { self.paragraphs.len() } else { self.fitted(width).count() }
+    }
+
     /// The lines as they are shown at a width.
-    pub fn fitted(&self, width: f32) -> Vec<Cow<'_, [Glyph]>> {
-        let Some(ellipsis) = &self.ellipsis else {
-            return self.lines(width).map(Cow::from).collect();
-        };
-        if self.widest <= width + SLACK {
-            return vec![trimmed(&self.glyphs).into()];
-        }
+    pub fn fitted(&self, width: f32) -> impl Iterator<Item = Cow<'_, [Glyph]>> {
+        let cut = self.ellipsis.as_ref().filter(|_| self.widest > width + SLACK);
+        let whole = self.lines(if self.ellipsis.is_some() { f32::INFINITY } else { width });
+        let whole = whole.take(if cut.is_some() { 0 } else { usize::MAX }).map(Cow::from);
+        whole.chain(cut.map(|ellipsis| self.cut(width, ellipsis).into()))
+    }
+
+    fn cut(&self, width: f32, ellipsis: &[Glyph]) -> Vec<Glyph> {
         let mut room = width - self::width(ellipsis);
         let letters = self.glyphs.chunk_by(|a, b| a.byte == b.byte).take_while(|letter| {
             room -= self::width(letter);
             room >= 0.0
         });
         let kept = trimmed(&self.glyphs[..letters.map(<[_]>::len).sum()]);
-        vec![[kept, ellipsis].concat().into()]
+        [kept, ellipsis].concat()
     }
 
     /// How far from its start the letter at `byte` is, in a text of one line.
@@ -94,9 +100,12 @@ pub fn width(line: &[Glyph]) -> f32 {
 }
 
 /// The glyphs of a line from left to right, whichever way its words are read.
-pub fn left_to_right(line: &[Glyph]) -> impl Iterator<Item = &Glyph> {
+pub fn left_to_right(line: &[Glyph]) -> Cow<'_, [Glyph]> {
+    if line.iter().all(|glyph| glyph.level == Level::ltr()) {
+        return line.into();
+    }
     let levels: Vec<_> = line.iter().map(|glyph| glyph.level).collect();
-    BidiInfo::reorder_visual(&levels).into_iter().map(|index| &line[index])
+    BidiInfo::reorder_visual(&levels).into_iter().map(|index| line[index]).collect()
 }
 
 fn trimmed(line: &[Glyph]) -> &[Glyph] {
@@ -122,11 +131,17 @@ fn line_end(glyphs: &[Glyph], room: f32) -> usize {
 pub struct Typesetter {
     pub fonts: Fonts,
     pub shaped: Cache<(FontId, String, bool), Rc<Shaped>>,
+    /// The last one that was looked for, whose string is used again.
+    key: (FontId, String, bool),
 }
 
 impl Default for Typesetter {
     fn default() -> Self {
-        Self { fonts: Fonts::default(), shaped: Cache::new(1 << 16) }
+        Self {
+            fonts: Fonts::default(),
+            shaped: Cache::new(1 << 16),
+            key: (FontId::BuiltIn, String::new(), false),
+        }
     }
 }
 
@@ -140,11 +155,12 @@ impl Typesetter {
         may_start: impl FnOnce() -> bool,
     ) -> Option<Rc<Shaped>> {
         let text = &text[..text.floor_char_boundary(LONGEST)];
-        let key = (font, text.to_owned(), one_line);
-        self.shaped.get(&key).or_else(|| {
+        (self.key.0, self.key.2) = (font, one_line);
+        text.clone_into(&mut self.key.1);
+        self.shaped.get(&self.key).or_else(|| {
             let shaped = Rc::new(may_start().then(|| self.shape_anew(font, text, one_line))?);
             let weight = shaped.glyphs.len().max(text.len());
-            Some(self.shaped.insert(key, shaped, weight))
+            Some(self.shaped.insert(self.key.clone(), shaped, weight))
         })
     }
 

@@ -1,23 +1,38 @@
 //! Rounded rectangles and lines, with smooth edges.
 
 use std::f32::consts::FRAC_PI_2;
+use std::sync::LazyLock;
 
 use fyrox::core::math::TriangleDefinition;
 use kumpu_frame::{Color, Vec2};
 
-use super::Canvas;
+use super::{Canvas, halves, vertex};
 use crate::ui::Rect;
+use crate::ui::rect::floor;
+
+/// In the arc of one corner.
+const MOST_STEPS: usize = 32;
+
+/// For each number of steps, the points around a rounded rectangle: which corner, and which way
+/// from the centre of its arc.
+static SPOKES: LazyLock<Vec<Vec<[Vec2; 2]>>> = LazyLock::new(|| {
+    let around = |steps: usize| {
+        let arc = move |start: Vec2| {
+            (0..=steps).map(move |step| {
+                let turn = Vec2::from_angle(FRAC_PI_2 * step as f32 / steps.max(1) as f32);
+                [start + start.perp(), turn.rotate(start)]
+            })
+        };
+        [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].into_iter().flat_map(arc).collect()
+    };
+    (0..=MOST_STEPS).map(around).collect()
+});
 
 impl Canvas<'_> {
     pub fn fill(&mut self, rect: Rect, radius: f32, color: Color) {
         if let Some(points) = self.loops(rect, radius, color, &[(0.5, true), (-0.5, false)]) {
-            for point in points.start + 2..points.end {
-                self.target.triangle_buffer.push(TriangleDefinition([
-                    points.start,
-                    point - 1,
-                    point,
-                ]));
-            }
+            let fan = |point| TriangleDefinition([points.start, point - 1, point]);
+            self.target.triangle_buffer.extend((points.start + 2..points.end).map(fan));
         }
     }
 
@@ -46,16 +61,13 @@ impl Canvas<'_> {
         for (away, solid) in
             [(-half - 0.5, false), (0.5 - half, true), (half - 0.5, true), (half + 0.5, false)]
         {
-            for end in [from, to] {
-                self.vertex(
-                    self.area.to_pixels(end) + side * away,
-                    self.atlas.white(),
-                    self.ink(color, solid),
-                );
-            }
+            let (white, ink) = (self.atlas.white(), self.ink(color, solid));
+            let ends =
+                [from, to].map(|end| vertex(self.area.to_pixels(end) + side * away, white, ink));
+            self.target.vertex_buffer.extend(ends);
         }
         for strip in [first, first + 2, first + 4] {
-            self.join([strip, strip + 1, strip + 3, strip + 2]);
+            self.target.triangle_buffer.extend(halves([strip, strip + 1, strip + 3, strip + 2]));
         }
     }
 
@@ -75,27 +87,25 @@ impl Canvas<'_> {
         self.use_atlas();
         self.soak(rect);
         let radius = (radius * self.area.scale).min(rect.size().min_element() / 2.0).max(0.0);
-        let steps = (radius.sqrt() * 1.5).ceil().clamp(1.0, 32.0) as u32;
-        let (first, count) = (self.next_vertex(), 4 * (steps + 1));
-        let turn = Vec2::from_angle(FRAC_PI_2 / steps as f32);
+        let steps = (-floor(-radius.sqrt() * 1.5)).clamp(1.0, MOST_STEPS as f32) as usize;
+        let (first, spokes, white) = (self.next_vertex(), &SPOKES[steps], self.atlas.white());
         for &(inset, solid) in loops {
             let ink = self.ink(color, solid);
             let radius = if radius > 0.0 { (radius - inset).max(0.0) } else { 0.0 };
             let centers = rect.inset(inset + radius);
-            for start in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
-                let center = centers.center() + (start + start.perp()) * centers.size() / 2.0;
-                let mut spoke = start * radius;
-                for _ in 0..=steps {
-                    self.vertex(center + spoke, self.atlas.white(), ink);
-                    spoke = turn.rotate(spoke);
-                }
-            }
+            let (middle, half) = (centers.center(), centers.size() / 2.0);
+            let point = |&[corner, spoke]: &[Vec2; 2]| {
+                vertex(middle + half * corner + radius * spoke, white, ink)
+            };
+            self.target.vertex_buffer.extend(spokes.iter().map(point));
         }
+        let count = spokes.len() as u32;
         for inner in (0..loops.len() as u32 - 1).map(|number| first + number * count) {
-            for point in 0..count {
-                let (a, b) = (inner + point, inner + (point + 1) % count);
-                self.join([a, b, b + count, a + count]);
-            }
+            let strip = (inner..inner + count).flat_map(|a| {
+                let b = if a + 1 < inner + count { a + 1 } else { inner };
+                halves([a, b, b + count, a + count])
+            });
+            self.target.triangle_buffer.extend(strip);
         }
         Some(first..first + count)
     }

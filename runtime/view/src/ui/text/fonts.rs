@@ -44,12 +44,18 @@ impl Fonts {
         if !self.of_games.contains_key(hash) {
             Face::parse(bytes, 0)
                 .map_err(|error| format!("this is not a TrueType or OpenType font ({error})."))?;
-            let running = self.trials.values_mut().map(Trial::is_running).filter(|&it| it).count();
-            let trial = match self.trials.entry(*hash) {
-                Entry::Occupied(trial) => trial.into_mut(),
-                Entry::Vacant(_) if running >= MOST_TRIALS => return Ok(None),
-                Entry::Vacant(place) => place.insert(Trial::start(bytes.clone())),
-            };
+            let [running, stuck] = [Trial::is_running, Trial::is_stuck]
+                .map(|is| self.trials.values_mut().map(is).filter(|&it| it).count());
+            let trial =
+                match self.trials.entry(*hash) {
+                    Entry::Occupied(trial) => trial.into_mut(),
+                    Entry::Vacant(_) if stuck >= MOST_TRIALS => return Err(
+                        "no more fonts can be read, after damaged ones. Start the program again."
+                            .into(),
+                    ),
+                    Entry::Vacant(_) if running >= MOST_TRIALS => return Ok(None),
+                    Entry::Vacant(place) => place.insert(Trial::start(bytes.clone())),
+                };
             if !trial.has_passed()? {
                 return Ok(None);
             }

@@ -12,6 +12,7 @@ use super::fonts::{FontId, Fonts};
 use crate::picture;
 use crate::ui::Rect;
 use crate::ui::patience::Patience;
+use crate::ui::rect::{floor, round};
 
 const PAGE: u32 = 1024;
 const MOST_PAGES: usize = 16;
@@ -32,6 +33,29 @@ pub struct Sprite {
     pub colored: bool,
 }
 
+/// How letters are drawn that are to be shown at some size.
+#[derive(Clone, Copy)]
+pub struct Size {
+    /// Of a pixel, in an em.
+    quarters: u32,
+    stretch: f32,
+    is_small: bool,
+}
+
+impl Size {
+    /// For an em of this many pixels.
+    pub fn new(em: f32) -> Self {
+        // Large sizes come in steps, so that a text that grows is not drawn anew in every frame.
+        let drawn = if em < 96.0 { em } else { ((em.log2() * 8.0).ceil() / 8.0).exp2() };
+        let quarters = round(drawn.min(LARGEST_EM) * 4.0).max(1.0);
+        let stretch = if em < 96.0 { 1.0 } else { em * 4.0 / quarters };
+        Self { quarters: quarters as u32, stretch, is_small: em < 40.0 }
+    }
+}
+
+/// The font, the glyph, its size in quarters of a pixel, and its place within a pixel.
+type Key = (FontId, u16, u32, u8);
+
 struct Raster {
     rect: Rect,
     pixels: Vec<u8>,
@@ -46,8 +70,7 @@ struct Page {
 
 pub struct Atlas {
     pages: Vec<Page>,
-    /// By font, glyph, size in quarters of a pixel, and place within a pixel.
-    sprites: FxHashMap<(FontId, u16, u32, u8), Option<Sprite>>,
+    sprites: FxHashMap<Key, Option<Sprite>>,
 }
 
 impl Default for Atlas {
@@ -77,30 +100,36 @@ impl Atlas {
         }
     }
 
-    /// The sprite of `glyph` for an em of `em` pixels, with its origin at `pen`.
+    /// The sprite of `glyph`, with its origin at `pen`.
+    #[inline]
     pub fn sprite(
         &mut self,
         fonts: &Fonts,
         glyph: &Glyph,
-        em: f32,
+        size: Size,
         pen: Vec2,
         patience: &mut Patience,
     ) -> Option<Sprite> {
-        // Large sizes come in steps, so that a text that grows is not drawn anew in every frame.
-        let drawn = if em < 96.0 { em } else { ((em.log2() * 8.0).ceil() / 8.0).exp2() };
-        let quarters = (drawn.min(LARGEST_EM) * 4.0).round().max(1.0);
-        let x = if em < 40.0 { (pen.x * PLACES).round() / PLACES } else { pen.x.round() };
-        let within = x - x.floor();
-        let key = (glyph.font, glyph.id, quarters as u32, (within * PLACES) as u8);
-        let sprite = self.sprites.get(&key).copied().unwrap_or_else(|| {
-            (!self.is_full() && patience.lasts()).then_some(())?;
-            let draw = |face: Face| raster(&face, GlyphId(glyph.id), quarters / 4.0, within);
-            let sprite = fonts.with_face(glyph.font, draw).flatten().and_then(|it| self.add(it));
-            *self.sprites.entry(key).or_insert(sprite)
-        })?;
-        let stretch = if em < 96.0 { 1.0 } else { em * 4.0 / quarters };
-        let corner = Vec2::new(x.floor(), pen.y.round()) + sprite.rect.min * stretch;
-        Some(Sprite { rect: Rect::new(corner, sprite.rect.size() * stretch), ..sprite })
+        let x = if size.is_small { round(pen.x * PLACES) / PLACES } else { round(pen.x) };
+        let pixel = Vec2::new(floor(x), round(pen.y));
+        let key = (glyph.font, glyph.id, size.quarters, ((x - pixel.x) * PLACES) as u8);
+        let sprite = match self.sprites.get(&key) {
+            Some(known) => *known,
+            None => self.draw(fonts, key, patience),
+        }?;
+        let rect =
+            Rect { min: sprite.rect.min * size.stretch, max: sprite.rect.max * size.stretch };
+        Some(Sprite { rect: rect.moved(pixel), ..sprite })
+    }
+
+    #[cold]
+    fn draw(&mut self, fonts: &Fonts, key: Key, patience: &mut Patience) -> Option<Sprite> {
+        (!self.is_full() && patience.lasts()).then_some(())?;
+        let (font, glyph, quarters, place) = key;
+        let (em, shift) = (quarters as f32 / 4.0, f32::from(place) / PLACES);
+        let raster = fonts.with_face(font, |face| raster(&face, GlyphId(glyph), em, shift));
+        let sprite = raster.flatten().and_then(|raster| self.add(raster));
+        *self.sprites.entry(key).or_insert(sprite)
     }
 
     fn add(&mut self, Raster { rect, pixels, colored }: Raster) -> Option<Sprite> {

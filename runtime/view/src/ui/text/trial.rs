@@ -25,7 +25,7 @@ impl Trial {
     pub fn start(bytes: Arc<[u8]>) -> Self {
         let (began, (tell, end)) = (Instant::now(), mpsc::channel());
         std::thread::spawn(move || {
-            let outcome = guarded(|| Ok(draw_all(&bytes).is_some() && began.elapsed() < LONGEST));
+            let outcome = guarded(|| Ok(draw_all(&bytes, began + LONGEST).is_some()));
             tell.send(outcome.unwrap_or(false))
         });
         Self { began, passed: end.recv_timeout(FIRST_WAIT).ok(), end }
@@ -36,19 +36,25 @@ impl Trial {
         self.passed.is_none()
     }
 
+    /// Whether it is still on one glyph, long after its time.
+    pub fn is_stuck(&mut self) -> bool {
+        self.is_running() && self.began.elapsed() > LONGEST
+    }
+
     /// Whether the font may be used yet.
     pub fn has_passed(&mut self) -> Result<bool, String> {
-        if self.is_running() && self.began.elapsed() < LONGEST {
+        if self.is_running() && !self.is_stuck() {
             return Ok(false);
         }
         self.passed.filter(|&passed| passed).ok_or_else(|| TOO_COMPLEX.into())
     }
 }
 
-fn draw_all(bytes: &[u8]) -> Option<()> {
+fn draw_all(bytes: &[u8], deadline: Instant) -> Option<()> {
     let face = rustybuzz::Face::from_slice(bytes, 0)?;
     for glyph in 0..face.number_of_glyphs() {
         face.outline_glyph(GlyphId(glyph), &mut Points(0));
+        (Instant::now() < deadline).then_some(())?;
     }
     Some(())
 }
