@@ -2,8 +2,10 @@
 //! changed is not read again.
 
 use std::collections::{BTreeSet, HashMap};
+use std::panic::resume_unwind;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::thread;
 
 use fyrox::asset::loader::{BoxedLoaderFuture, LoaderPayload, ResourceLoader};
 use fyrox::asset::{io::ResourceIo, manager::ResourceManager, state::LoadError};
@@ -18,9 +20,13 @@ use fyrox::resource::model::Model;
 use fyrox::scene::node::{Node, container::NodeContainer};
 use fyrox::scene::skybox::{SkyBox, SkyBoxKind};
 use fyrox::scene::{Scene, pivot::Pivot};
-use kumpu_vet::SceneFile;
+use kumpu_vet::{NodeFile, SceneFile};
 
 use crate::io::{GameIo, normal};
+
+const FEWEST_FOR_A_THREAD: usize = 100;
+
+type Slot<'a> = (&'a NodeFile<'a>, Option<Node>);
 
 #[derive(Clone)]
 pub(crate) struct SceneLoader {
@@ -89,19 +95,16 @@ impl SceneLoader {
     }
 
     fn read(&self, file: &SceneFile, mut before: Read) -> Result<(Scene, Read), VisitError> {
+        let files: Vec<_> = file.nodes().collect();
+        let known = files.iter().map(|file| before.nodes.remove(&file.fingerprint));
+        let mut slots: Vec<_> = files.iter().zip(known).collect();
+        self.read_nodes(&mut slots)?;
         let mut read = Read { nodes: HashMap::new(), uses: file.uses().into() };
         let mut nodes = Vec::new();
-        for node in file.nodes() {
-            let loaded = match before.nodes.remove(&node.fingerprint) {
-                Some(known) => known,
-                None => {
-                    let mut container = NodeContainer::default();
-                    self.visit(&mut container, "Payload", &node.bytes())?;
-                    container.take().ok_or_else(|| VisitError::User("a node is empty".into()))?
-                }
-            };
-            nodes.push((Handle::<Node>::new(node.index, node.generation), loaded.clone()));
-            read.nodes.insert(node.fingerprint, loaded);
+        for (file, node) in slots {
+            let node = node.ok_or_else(|| VisitError::User("a node is empty".into()))?;
+            nodes.push((Handle::<Node>::new(file.index, file.generation), node.clone()));
+            read.nodes.insert(file.fingerprint, node);
         }
 
         let mut scene = Scene::default();
@@ -121,6 +124,33 @@ impl SceneLoader {
         nodes.iter().for_each(|(handle, _)| scene.graph.add_node_at_handle(blank.clone(), *handle));
         nodes.into_iter().for_each(|(handle, node)| scene.graph[handle] = node);
         Ok((scene, read))
+    }
+
+    /// Fills the slots that are empty. Most of a large scene's time goes here, so all cores help.
+    fn read_nodes(&self, slots: &mut [Slot]) -> Result<(), VisitError> {
+        let fill = |(file, node): &mut &mut Slot| {
+            let mut container = NodeContainer::default();
+            let outcome = self.visit(&mut container, "Payload", &file.bytes());
+            *node = container.take();
+            outcome.map_err(|error| error.to_string())
+        };
+        let empty = slots.iter_mut().filter(|(_, node)| node.is_none());
+        let (mut first, mut rest): (Vec<_>, Vec<_>) =
+            empty.partition(|(file, _)| file.holds_resource);
+        first.iter_mut().try_for_each(fill).map_err(VisitError::User)?;
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let share = rest.len().div_ceil(cores).max(FEWEST_FOR_A_THREAD);
+        let mut shares =
+            rest.chunks_mut(share).map(|share| move || share.iter_mut().try_for_each(fill));
+        thread::scope(|scope| {
+            let own = shares.next();
+            let others: Vec<_> = shares.map(|share| scope.spawn(share)).collect();
+            own.map_or(Ok(()), |mut own| own())?;
+            others
+                .into_iter()
+                .try_for_each(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        })
+        .map_err(VisitError::User)
     }
 
     fn visit(&self, value: &mut impl Visit, name: &str, file: &[u8]) -> Result<(), VisitError> {

@@ -11,7 +11,7 @@ mod values;
 use kumpu_pack::Problem;
 
 pub(crate) use self::graph::descend;
-pub(crate) use self::layout::{Layout, id_from};
+pub(crate) use self::layout::{Layout, any_within, id_from};
 pub(crate) use self::survey::NODE_WEIGHT;
 use self::tree::{Cursor, Fault, Region};
 use self::{graph::Links, survey::Survey};

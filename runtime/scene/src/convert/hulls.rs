@@ -6,11 +6,15 @@ use kumpu_level::Vec3;
 use rapier3d::parry::mass_properties::MassProperties;
 use rapier3d::parry::transformation::{try_convex_hull, vhacd::VHACD};
 
-const KEPT: usize = 256;
+/// Twice what one level may have, so that no scene has to be cut anew at each save.
+const MOST_POINTS: usize = 4_000_000;
 
 /// Cutting takes tenths of a second, which must not be spent again at each save.
 #[derive(Default)]
-pub struct Hulls(HashMap<blake3::Hash, Vec<Vec<Vec3>>>);
+pub struct Hulls {
+    known: HashMap<blake3::Hash, Vec<Vec<Vec3>>>,
+    points: usize,
+}
 
 impl Hulls {
     /// The points of each piece. A mesh with no volume gives one piece that no level accepts.
@@ -20,10 +24,15 @@ impl Hulls {
             hasher
                 .update(vertices[corner as usize].to_array().map(f32::to_le_bytes).as_flattened());
         }
-        if self.0.len() > KEPT {
-            self.0.clear();
+        if self.points > MOST_POINTS {
+            *self = Self::default();
         }
-        self.0.entry(hasher.finalize()).or_insert_with(|| cut(vertices, triangles)).clone()
+        let pieces = self.known.entry(hasher.finalize()).or_insert_with(|| {
+            let pieces = cut(vertices, triangles);
+            self.points += 1 + pieces.iter().map(Vec::len).sum::<usize>();
+            pieces
+        });
+        pieces.clone()
     }
 }
 

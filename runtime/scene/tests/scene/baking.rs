@@ -3,7 +3,7 @@ use std::f32::consts::FRAC_PI_2;
 use fyrox::graph::SceneGraph;
 use fyrox::scene::base::{Property, PropertyValue};
 use fyrox::scene::collider::{ColliderShape, ConvexPolyhedronShape, GeometrySource};
-use fyrox::scene::mesh::surface::SurfaceData;
+use fyrox::scene::mesh::{Mesh, surface::SurfaceData};
 use fyrox::scene::{Scene, rigidbody::RigidBodyType};
 use kumpu_level::{NodeId, Shape, Vec3};
 use kumpu_pack::Bake;
@@ -153,4 +153,19 @@ fn a_value_past_a_limit_stops_the_bake_and_names_the_node() {
     wall(&mut scene, at("far wall", [1e9, 0.0, 0.0]));
     let problem = Game::with(&mut scene).bake().unwrap_err().to_string();
     assert!(problem.starts_with("scenes/main.rgs: node 'far wall': a position must"), "{problem}");
+}
+
+#[test]
+fn hundreds_of_nodes_all_find_the_mesh_that_one_of_them_holds() {
+    let mut scene = empty();
+    let first = mesh(&mut scene, at("first", [0.0; 3]), cube(1.0));
+    for x in 0..600 {
+        let mut copy = scene.graph[first].clone_box();
+        copy.set_position_xyz(x as f32, 0.0, 0.0);
+        scene.graph.add_node(copy);
+    }
+    let scene = Game::with(&mut scene).open(MAIN);
+    let meshes = scene.graph.linear_iter().filter_map(|node| node.cast::<Mesh>());
+    let triangles = meshes.map(|mesh| mesh.surfaces()[0].data().data_ref().geometry_buffer.len());
+    assert_eq!(triangles.collect::<Vec<_>>(), [12; 601]);
 }

@@ -33,21 +33,36 @@ fn place(game: &mut Game, path: &str, scene: &mut Scene, name: &str) -> Handle<N
     instance
 }
 
+const AWKWARD: &str = "C:\\new\\ \"100%5C\"\r\nÄijä 王\\";
+
+fn assert_has_every_kind_of_prop(level: &Level) {
+    assert_eq!(node(level, "sign").behaviour.as_ref().unwrap().script, "scripts/a.lua");
+    assert_eq!(prop(level, "sign", "text"), Some(Prop::Text(AWKWARD.into())));
+    assert_eq!(prop(level, "sign", "on"), Some(Prop::Boolean(true)));
+    assert_eq!(prop(level, "sign", "number"), Some(Prop::Number(0.1 + 0.2)));
+    assert_eq!(prop(level, "sign", "to"), Some(Prop::Vector(Vec3::new(1.0, 2.0, 3.0))));
+    assert_eq!(prop(level, "sign", "post"), Some(Prop::Node(node(level, "post").id)));
+}
+
 #[test]
 fn every_kind_of_prop_survives_saving() {
-    let awkward = "C:\\new\\ \"100%5C\"\r\nÄijä 王\\";
     let mut scene = empty();
     let sign = pivot(&mut scene, at("sign", [0.0; 3]).with_script(LuaScript::new("scripts/a.lua")));
-    set(&mut scene, sign, "text", Some(PropValue::Text(awkward.into())));
+    let post = pivot(&mut scene, at("post", [0.0; 3]));
+    set(&mut scene, sign, "text", Some(PropValue::Text(AWKWARD.into())));
     set(&mut scene, sign, "on", Some(PropValue::Boolean(true)));
     set(&mut scene, sign, "number", Some(PropValue::Number(0.1 + 0.2)));
     set(&mut scene, sign, "to", Some(PropValue::Vector([1.0, 2.0, 3.0].into())));
+    set(&mut scene, sign, "post", Some(PropValue::Node(post)));
+    assert_has_every_kind_of_prop(&Game::with(&mut scene).level(MAIN));
+}
 
-    let level = Game::with(&mut scene).level(MAIN);
-    assert_eq!(prop(&level, "sign", "text"), Some(Prop::Text(awkward.into())));
-    assert_eq!(prop(&level, "sign", "on"), Some(Prop::Boolean(true)));
-    assert_eq!(prop(&level, "sign", "number"), Some(Prop::Number(0.1 + 0.2)));
-    assert_eq!(prop(&level, "sign", "to"), Some(Prop::Vector(Vec3::new(1.0, 2.0, 3.0))));
+/// Never save that file again: it stands for the scenes that authors have.
+#[test]
+fn a_scene_of_the_first_format_still_opens() {
+    let mut game = Game::new();
+    game.write(MAIN, include_str!("format-1.rgs"));
+    assert_has_every_kind_of_prop(&game.level(MAIN));
 }
 
 #[test]

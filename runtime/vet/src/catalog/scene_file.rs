@@ -3,6 +3,7 @@
 
 use super::Passed;
 use crate::outline::Outline;
+use crate::scene::any_within;
 
 pub struct SceneFile<'a> {
     bytes: Vec<u8>,
@@ -15,6 +16,8 @@ pub struct NodeFile<'a> {
     pub generation: u32,
     /// Two nodes with the same fingerprint load alike, in whatever version of the game.
     pub fingerprint: blake3::Hash,
+    /// Whether a resource is embedded in it, which later nodes may use.
+    pub holds_resource: bool,
     region: &'a [u8],
     outline: &'a Outline,
 }
@@ -27,14 +30,16 @@ impl<'a> SceneFile<'a> {
         Self { bytes: outline.layout.mend(original, &salt, &resolved.fingerprint), outline, salt }
     }
 
-    /// The root first. Read them in this order: one may use a resource that an earlier one holds.
+    /// The root first. Read those that hold a resource before the others, and in this order.
     pub fn nodes(&self) -> impl Iterator<Item = NodeFile<'_>> {
-        self.outline.layout.nodes.iter().map(|node| {
+        let embedded = self.outline.layout.embedded_starts();
+        self.outline.layout.nodes.iter().map(move |node| {
             let region = &self.bytes[node.span.clone()];
             NodeFile {
                 index: node.index,
                 generation: node.generation,
                 fingerprint: blake3::keyed_hash(self.salt.as_bytes(), region),
+                holds_resource: any_within(&embedded, &node.span),
                 region,
                 outline: self.outline,
             }

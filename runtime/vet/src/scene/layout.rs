@@ -56,6 +56,13 @@ impl Layout {
         Ok(())
     }
 
+    /// Where the contents of each embedded resource start, in order.
+    pub fn embedded_starts(&self) -> Vec<usize> {
+        let mut starts: Vec<_> = self.embedded.values().map(|span| span.start).collect();
+        starts.sort();
+        starts
+    }
+
     pub(super) fn find_settings(&mut self, file: &Region) {
         let span = |path: &[&str]| file.find(path).map_or(0..0, |region| region.span.clone());
         self.physics = span(&["Scene", "Graph", "PhysicsWorld"]);
@@ -76,8 +83,7 @@ impl Layout {
             self.mentions.iter().filter(|(.., holds)| !holds).map(|(at, ..)| *at).collect();
         borrowed.sort();
         let id_of = |span: &Range<usize>| {
-            let next = borrowed.get(borrowed.partition_point(|&at| at < span.start));
-            let salt = if next.is_some_and(|at| span.contains(at)) { whole } else { salt };
+            let salt = if any_within(&borrowed, span) { whole } else { salt };
             let mut hasher = blake3::Hasher::new_keyed(salt.as_bytes());
             id_from(hasher.update(&*SECRET).update(&original[span.clone()]).finalize())
         };
@@ -102,4 +108,8 @@ impl Layout {
 
 pub fn id_from(hash: blake3::Hash) -> Uuid {
     Uuid::from_bytes(*hash.as_bytes().first_chunk().expect("a hash is 32 bytes"))
+}
+
+pub fn any_within(sorted: &[usize], span: &Range<usize>) -> bool {
+    sorted.get(sorted.partition_point(|&at| at < span.start)).is_some_and(|at| span.contains(at))
 }
