@@ -151,7 +151,7 @@ fn modules(count: usize, edit: usize) -> Result<Arc<Version>> {
 fn reload(count: usize) -> Result<(Duration, Duration)> {
     let mut table = running(&modules(count, 1)?, Driver::Person, &[link(2, 0.0)], 0, 1)?;
     let (next, began) = (modules(count, 2)?, thread_time());
-    table.host.reload(table.now, next)?;
+    table.host.reload(next)?;
     let has_it = |table: &mut Table| {
         table.guests[0].notices.iter().any(|notice| matches!(notice, Notice::Reloaded { .. }))
     };

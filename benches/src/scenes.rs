@@ -195,7 +195,7 @@ impl Field {
             let (began, virtual_began) = (Instant::now(), table.now);
             fs::write(self.folder.path().join(SCENE), text)?;
             let version = saves.recv_timeout(PATIENCE).context("the save was not seen")??;
-            table.host.reload(table.now, version.clone())?;
+            table.host.reload(version.clone())?;
             let has_it = |notice: &Notice| matches!(notice, Notice::Reloaded { .. });
             let came = |table: &mut Table| table.guests[guest].notices.iter().any(has_it);
             ensure!(table.run_until(PATIENCE, came), "the guest never got the scene");

@@ -125,7 +125,7 @@ fn host() -> Line<Host> {
     end.connect(Duration::ZERO, vec![address(HOST_PARTY)], "", None);
     Line::new(host.expect("the game is sound"), end, |host, tick, now| match tick {
         4 => host.start(now),
-        20 => drop(host.reload(now, VERSIONS[1].clone())),
+        20 => drop(host.reload(VERSIONS[1].clone())),
         24 => host.leave(now),
         _ => {}
     })

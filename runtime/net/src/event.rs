@@ -41,6 +41,14 @@ pub enum Event {
 }
 
 impl Event {
+    pub fn id(&self) -> ConnectionId {
+        let (Self::Connected { id, .. }
+        | Self::Message { id, .. }
+        | Self::Unreliable { id, .. }
+        | Self::Closed { id, .. }) = self;
+        *id
+    }
+
     pub(crate) fn id_mut(&mut self) -> &mut ConnectionId {
         let (Self::Connected { id, .. }
         | Self::Message { id, .. }

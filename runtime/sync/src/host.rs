@@ -1,7 +1,6 @@
 //! The peer that runs the match.
 
 pub(crate) mod audience;
-mod budget;
 mod chair;
 mod chat;
 mod closing;
@@ -9,14 +8,10 @@ mod door;
 mod events;
 mod feed;
 pub(crate) mod files;
-mod flights;
 mod guests;
 mod heir;
 mod inherit;
-mod knowledge;
-mod known;
 mod members;
-mod memos;
 mod nearby;
 mod news;
 mod peer;

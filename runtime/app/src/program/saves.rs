@@ -1,7 +1,6 @@
 //! What happens when the author saves: the match takes the new version, or shows why not.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use kumpu_pack::{Problem, Version};
 use kumpu_sim::{Options, Sim};
@@ -22,13 +21,13 @@ pub struct Refusal {
 
 impl Program {
     pub(super) fn take_save(&mut self, saved: Saved) {
-        let (now, scripts) = (self.now(), self.config.scripts.clone());
+        let scripts = self.config.scripts.clone();
         let result = match saved {
             Err(problem) => Err(Refusal { problem, version: None }),
             Ok(version) => {
                 self.game = Ok(version.clone());
                 self.remote.show(Letter::Game(version.clone()));
-                self.hosting_own_game().map_or(Ok(()), |host| reload(host, now, version, &scripts))
+                self.hosting_own_game().map_or(Ok(()), |host| reload(host, version, &scripts))
             }
         };
         self.settle(result);
@@ -63,12 +62,7 @@ impl Program {
 }
 
 /// Moves a match to `version` unless that would break its view or its rules.
-pub fn reload(
-    host: &mut Host,
-    now: Duration,
-    version: Arc<Version>,
-    options: &Options,
-) -> Result<(), Refusal> {
+pub fn reload(host: &mut Host, version: Arc<Version>, options: &Options) -> Result<(), Refusal> {
     let (old, _) = host.game().expect("a host has its game from the start");
     // A view that was broken all along is no reason to refuse other work.
     if let Err(problem) = check_view(&version, options)
@@ -76,7 +70,7 @@ pub fn reload(
     {
         return Err(Refusal { problem, version: None });
     }
-    host.reload(now, version.clone()).map_err(|problem| {
+    host.reload(version.clone()).map_err(|problem| {
         // A restart can help only where the rules load, and fail on the match as it stands.
         let loads = Sim::new(&version, options).is_ok();
         Refusal { problem, version: loads.then_some(version) }

@@ -45,8 +45,8 @@ impl Endpoint {
         let connection = self.connections.take(id)?;
         self.reserved.insert(connection.route);
         let mut events = Vec::new();
-        self.outbox.events.retain_mut(|event| {
-            let is_its = *event.id_mut() == id;
+        self.outbox.events.retain(|event| {
+            let is_its = event.id() == id;
             if is_its && !matches!(event, Event::Connected { .. }) {
                 events.push(event.clone());
             }

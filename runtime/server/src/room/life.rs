@@ -146,7 +146,7 @@ impl<'a> Life<'a> {
         let settings = self.shared.settings.lock().clone();
         self.host.set_words(settings.words);
         if std::mem::replace(&mut self.offered, settings.version.hash()) != self.offered
-            && let Err(problem) = self.host.reload(self.now, settings.version)
+            && let Err(problem) = self.host.reload(settings.version)
         {
             // It is for the operator, and nothing that the players could mend.
             self.host.show_problem(None);

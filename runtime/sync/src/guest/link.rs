@@ -45,10 +45,7 @@ impl Guest {
 
     pub(super) fn take_net_events(&mut self, now: Duration) {
         while let Some(event) = self.endpoint.poll_event() {
-            let (Event::Connected { id, .. }
-            | Event::Message { id, .. }
-            | Event::Unreliable { id, .. }
-            | Event::Closed { id, .. }) = event;
+            let id = event.id();
             // The heir's first word makes it the host.
             if self.watch.is_call(id) && !self.hear_heir(now, &event) {
                 continue;

@@ -1,20 +1,25 @@
 //! One guest's snapshots. An object is sent until the guest has acknowledged how it stands.
 
+mod budget;
 mod fill;
+mod flights;
+mod knowledge;
+mod known;
+mod memos;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use budget::Budget;
 use fill::Room;
+use flights::{Ack, Flights, Run};
+use knowledge::{Due, Knowledge, Survey};
+use known::{Known, Own};
 use kumpu_net::OVERHEAD;
 use kumpu_sim::Tick;
+use memos::Memos;
 
 use super::audience::{Audience, Role};
-use super::budget::Budget;
-use super::flights::{Ack, Flights, Run};
-use super::knowledge::{Due, Knowledge, Survey};
-use super::known::{Known, Own};
-use super::memos::Memos;
 use super::nearby::Nearby;
 use super::share::Share;
 use crate::prefetch::prefetch;

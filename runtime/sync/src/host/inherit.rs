@@ -68,7 +68,7 @@ impl Host {
         host.lobby.replace(lobby).into_iter().for_each(|notice| host.notices.push(notice));
         host.seats.changes.clear();
 
-        if let Err(problem) = host.reload(now, inheritance.newest) {
+        if let Err(problem) = host.reload(inheritance.newest) {
             host.notices.push(Notice::Output(Output::Error(problem)));
         }
         for (id, key, said) in inheritance.callers {

@@ -16,7 +16,7 @@ const EPOCHS: usize = 16;
 
 impl Host {
     /// After an error the match goes on under the old version, and every peer is shown why.
-    pub fn reload(&mut self, _now: Duration, version: Arc<Version>) -> Result<(), Problem> {
+    pub fn reload(&mut self, version: Arc<Version>) -> Result<(), Problem> {
         if version.hash() == self.sim.version().hash() {
             self.show_problem(None);
             return Ok(());
@@ -29,7 +29,7 @@ impl Host {
     /// Begins the match again under a version that could not take it over as it stands.
     pub fn restart_under(&mut self, now: Duration, version: Arc<Version>) -> Result<(), Problem> {
         if self.next_tick.is_none() {
-            return self.reload(now, version);
+            return self.reload(version);
         }
         let seed = self.device.seed("match", u64::from(self.epoch) + 1);
         self.switch(self.sim.restart_under(&version, seed))?;

@@ -49,7 +49,7 @@ impl Host {
 
     /// Goes back at least `by`, or as far as it can, and on under the version that runs now. Those
     /// who have joined or left since do so again. After an error the match goes on as it was.
-    pub fn rewind(&mut self, _now: Duration, by: Duration) -> Result<(), Problem> {
+    pub fn rewind(&mut self, now: Duration, by: Duration) -> Result<(), Problem> {
         let wanted = self.sim.state().borrow().time - by.as_secs_f64() + 1e-6;
         let Some(History(history)) = self.history.as_mut().filter(|history| !history.0.is_empty())
         else {
@@ -59,7 +59,7 @@ impl Host {
         self.sim.rewind(history[at].1.clone())?;
         history.truncate(at + 1);
         self.seats.meet_again(self.sim.state().borrow().players.iter().map(|player| player.who.id));
-        self.tick(self.now);
+        self.tick(now);
         Ok(())
     }
 }

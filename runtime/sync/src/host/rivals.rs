@@ -16,7 +16,7 @@ use crate::wire::{MAX_RIVALS, Parting, Reign, Successor, ToHost};
 
 const ASK_EVERY: Duration = Duration::from_secs(1);
 /// How long a new host's guests have to follow it, before it wonders where they are.
-const TO_FOLLOW: Duration = Duration::from_secs(3);
+const DOUBT_AFTER: Duration = Duration::from_secs(3);
 /// A rival is given up this long after the seat that it would have kept for this host.
 const MARGIN: Duration = Duration::from_secs(10);
 
@@ -55,7 +55,7 @@ impl Rivals {
     /// `voters` include this host, as the guest that it was.
     pub fn watch_old_host(&mut self, now: Duration, host: Successor, voters: &[PublicKey]) {
         let needed = (voters.len() / 2).max(1);
-        self.watch(Rival { needed, call_at: now + TO_FOLLOW, ..Rival::new(now, host, voters) });
+        self.watch(Rival { needed, call_at: now + DOUBT_AFTER, ..Rival::new(now, host, voters) });
     }
 
     /// One whom an earlier heir took over from.
@@ -94,11 +94,7 @@ impl Rivals {
 
     /// Says whether the event was of a call to a rival.
     pub fn take(&mut self, now: Duration, endpoint: &mut Endpoint, event: &Event) -> bool {
-        let (Event::Connected { id, .. }
-        | Event::Message { id, .. }
-        | Event::Unreliable { id, .. }
-        | Event::Closed { id, .. }) = event;
-        let Some(rival) = self.known.iter_mut().find(|it| it.call == Some(*id)) else {
+        let Some(rival) = self.known.iter_mut().find(|it| it.call == Some(event.id())) else {
             return false;
         };
         if let Event::Closed { why: Closed::ByPeer(reason), .. } = event {

@@ -2,12 +2,12 @@
 
 use std::cell::Cell;
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use kumpu_sim::{Tick, limits};
 
 use super::lease::Account;
 use super::{Epoch, Header, Key, Malformed, Objects, Placement, Reader, Sample, Update, merge};
+use crate::prefetch::prefetch;
 
 /// A datagram that is this many ticks older than the newest is dropped. So what is gone need be
 /// remembered only that long, to keep a late datagram from bringing it back.
@@ -21,8 +21,8 @@ const SPARE: usize = 4;
 const MAX_SAMPLES: usize = 1_024;
 const MAX_ALL_SAMPLES: usize = 32 * limits::ENTITIES;
 
-/// The most objects that are read ahead.
-const WARM: usize = 256;
+/// The most objects that are fetched ahead.
+const MAX_AHEAD: usize = 256;
 
 /// What is worked out once from each sample's placement, and kept with it.
 pub trait Derived {
@@ -73,7 +73,7 @@ impl<M: Derived + Default, T: Default> Received<M, T> {
         if !is_large && header.tick.0 + MAX_LATE < self.newest.0 {
             return Err(Malformed);
         }
-        self.warm();
+        self.prefetch();
         let mut objects = Objects::new(header.tick, header.fall);
         objects.account = Some(self.account.clone());
         let mut updates = Vec::with_capacity(payload.len().min(2_048) / 2);
@@ -131,17 +131,14 @@ impl<M: Derived + Default, T: Default> Received<M, T> {
         merge(&mut self.objects, &mut new, |object| object.0);
     }
 
-    /// Reads the samples that a datagram is likely to need. In a process of many guests they have
-    /// left the cache, and here their misses overlap, where in the decoder each would wait alone.
-    fn warm(&self) {
+    /// Fetches the samples that a datagram is likely to need. In a process of many guests they have
+    /// left the cache.
+    fn prefetch(&self) {
         let entities = self.objects.iter().rev().take_while(|it| it.0.is_entity());
-        let mut sum = 0;
-        for (_, Samples { points, .. }, _) in entities.take(WARM) {
-            let ends = points.iter().rev().take(3).chain(points.front()).chain(points.get(SPARE));
-            sum ^= ends.fold(0, |all, point| all ^ point.tick.0);
-            sum ^= points.back().map_or(0, |point| Rc::strong_count(&point.sample.cold)) as u64;
+        for (_, Samples { points, .. }, _) in entities.take(MAX_AHEAD) {
+            let newest = points.iter().rev().take(3);
+            newest.chain(points.front()).chain(points.get(SPARE)).for_each(prefetch);
         }
-        std::hint::black_box(sum);
     }
 }
 

@@ -89,6 +89,57 @@ fn after_any_churn_each_guest_has_just_its_share() {
     }
 }
 
+const KICKED: &str = r#"
+local rules = {}
+function rules.start(game)
+  game:spawn({ shape = "box", body = "static", size = vec(400, 1, 400), position = vec(0, -0.5, 0) })
+end
+function rules.join(game, player)
+  for at = 1, 12 do
+    local position = vec(player.seat * 12 - 80, 0.5, at * 12 - 80)
+    game:spawn({ shape = "box", position = position, owner = at <= 2 and player or nil, behaviour = "crate" })
+  end
+end
+return rules"#;
+/// Bodies wake and rest, and fields change by few bits and by many, each at a time of its own.
+const CRATE: &str = r#"
+local kumpu = require("kumpu")
+local crate = { state = { kicks = 0, note = "", secret = kumpu.number({ to = "owner" }) } }
+function crate.tick(game, self)
+  if game.time > 12 or math.random(90) > 1 then return end
+  self.velocity = vec(math.random(-2, 2), 2, math.random(-2, 2))
+  self.state.kicks += 1
+  if math.random(3) == 1 then self.state.note = string.rep("x", math.random(30)) end
+  if self.owner then self.state.secret = math.random(100) end
+end
+return crate"#;
+
+#[test]
+fn guests_who_share_coded_objects_each_end_with_their_own_share() {
+    let files = [
+        (MANIFEST, "name = \"Crates\"\nmax_players = 12"),
+        (RULES, KICKED),
+        ("scripts/crate.lua", CRATE),
+    ];
+    let link = |at: u64| Link { loss: 0.1 * (at % 4) as f32, ..slow_link(at / 2 * 60) };
+    let mut game = Match::running(&files, &(0..10).map(link).collect::<Vec<_>>());
+    game.run(seconds(18));
+    let host = game.host_state();
+    for guest in 0..10 {
+        let (state, me) = (game.guest_state(guest), game.guests[guest].guest.me());
+        let shown = |json: Json| -> Vec<_> {
+            json["entities"].as_array().unwrap().iter().map(|it| it["state"].clone()).collect()
+        };
+        assert_eq!(shown(state.json_for(me)), shown(host.json_for(me)), "guest {guest}");
+        assert!(worst_error(&host, &state).0 <= 0.002, "guest {guest}");
+        // Seen through any other eyes, the guest's copy has no secret in it.
+        for other in host.players.iter().map(|it| Some(it.who.id)).filter(|&it| it != me) {
+            let secrets = shown(state.json_for(other));
+            assert!(secrets.iter().all(|it| it["secret"].as_f64().unwrap_or(0.0) == 0.0));
+        }
+    }
+}
+
 #[test]
 fn a_secret_that_changes_costs_others_not_a_byte() {
     let bytes = |field: &str| {

@@ -122,7 +122,7 @@ impl Match {
 
     pub fn write(&mut self, path: &str, bytes: impl Into<Vec<u8>>) -> Result<(), Problem> {
         self.files.insert(path.into(), bytes.into());
-        self.table.host.reload(self.table.now, assemble(&self.files))
+        self.table.host.reload(assemble(&self.files))
     }
 
     pub fn edit(&mut self, path: &str, from: &str, to: &str) -> Result<(), Problem> {

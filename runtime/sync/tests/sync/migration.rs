@@ -212,8 +212,7 @@ fn a_match_changes_hands_again_and_again_under_its_newest_rules() {
     let mut recording = Vec::new();
     for round in 2..8 {
         let rules = COUNTED.replace("version = 1", &format!("version = {round}"));
-        let now = party.now;
-        party.host(host).reload(now, version(&[(RULES, &rules), GAME[1]])).unwrap();
+        party.host(host).reload(version(&[(RULES, &rules), GAME[1]])).unwrap();
         party.run(seconds(2));
         if host == 3 && recording.is_empty() {
             recording = party.host(3).take_recording();
@@ -250,8 +249,8 @@ fn a_game_with_secrets_has_no_heir_and_says_so() {
 
     // An heir is sent nothing more once a save brings a secret in.
     let mut party = Party::running(&GAME, 2, Link::bad_wifi(), 18);
-    let (now, sent) = (party.now, party.host(0).stats().heir_bytes);
-    party.host(0).reload(now, version(&[(RULES, &hidden)])).unwrap();
+    let sent = party.host(0).stats().heir_bytes;
+    party.host(0).reload(version(&[(RULES, &hidden)])).unwrap();
     party.run(seconds(3));
     assert!(sent > 0 && party.host(0).stats().heir_bytes == sent);
     party.crash(0);

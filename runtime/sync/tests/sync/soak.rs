@@ -131,16 +131,13 @@ impl Soak {
                 self.saves += 1;
                 let field = format!("player = {{ a{0} = {0},", self.saves % 8);
                 let rules = self.rules.replace("player = {", &field);
-                party
-                    .host(host)
-                    .reload(now, version(&[(MANIFEST, QUICK), (RULES, &rules)]))
-                    .unwrap();
+                party.host(host).reload(version(&[(MANIFEST, QUICK), (RULES, &rules)])).unwrap();
             }
             (20, Some(host)) => {
                 let rules = self.rules.replace("local tick =", "local tick = =");
                 party
                     .host(host)
-                    .reload(now, version(&[(MANIFEST, QUICK), (RULES, &rules)]))
+                    .reload(version(&[(MANIFEST, QUICK), (RULES, &rules)]))
                     .unwrap_err();
             }
             (21, Some(host)) => {

@@ -3,9 +3,9 @@
 use kumpu_net::MAX_UNRELIABLE;
 use kumpu_sim::Viewer;
 
+use super::flights::Run;
+use super::knowledge::Due;
 use super::{Feed, Round};
-use crate::host::flights::Run;
-use crate::host::knowledge::Due;
 
 use crate::wire::{Header, Memo, Objects, Writer};
 

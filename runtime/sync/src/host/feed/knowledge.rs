@@ -5,10 +5,10 @@
 
 use std::hint::select_unpredictable;
 
-use super::audience::{Audience, Role};
 use super::known::{Known, Own};
-use super::nearby::Nearby;
-use super::share::{NOWHERE, Share};
+use crate::host::audience::{Audience, Role};
+use crate::host::nearby::Nearby;
+use crate::host::share::{NOWHERE, Share};
 use crate::wire::{Key, merge};
 
 /// Bodies of others that a guest predicts at once.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use kumpu_sim::Tick;
 
-use super::share::{Item, NOWHERE};
+use crate::host::share::{Item, NOWHERE};
 use crate::prefetch::prefetch;
 use crate::wire::{Ages, Delta, Key, Sample};
 

@@ -2,7 +2,7 @@
 
 use kumpu_sim::Tick;
 
-use super::share::Item;
+use crate::host::share::Item;
 use crate::wire::{Ages, Delta, Header, Memo, Writer};
 
 /// Pairs of baselines that are kept. A guest with yet another has its objects coded for it alone.
