@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use kumpu_pack::Version;
 use kumpu_sim::{Motion, State};
 use kumpu_sync::table::Table;
 use kumpu_sync::{Driver, Peer};
@@ -14,15 +16,15 @@ use crate::table::figure;
 
 const SNAPSHOTS: usize = 300;
 
+/// The bodies at each snapshot, by tick.
+type Film = BTreeMap<u64, Vec<Motion>>;
+
 fn bodies(state: &State) -> Vec<Motion> {
     state.entities.iter().filter(|entity| !entity.is_static()).map(|entity| entity.motion).collect()
 }
 
-/// Runs the match, and gives the bodies at each snapshot by tick. `each` runs after each tick.
-fn film(
-    table: &mut Table,
-    mut each: impl FnMut(&mut Table, &BTreeMap<u64, Vec<Motion>>),
-) -> BTreeMap<u64, Vec<Motion>> {
+/// Runs the match. `each` runs after each tick.
+fn film(table: &mut Table, mut each: impl FnMut(&mut Table, &Film)) -> Film {
     let mut film = BTreeMap::new();
     while film.len() < SNAPSHOTS {
         table.run(FRAME);
@@ -37,11 +39,7 @@ fn film(
 }
 
 /// Gives a peer the very motion that Kumpu has just sent.
-fn replay_to_peer<const N: usize>(
-    name: &str,
-    film: &BTreeMap<u64, Vec<Motion>>,
-    figures: [&str; N],
-) -> Result<[f64; N]> {
+fn replay_to_peer<const N: usize>(name: &str, film: &Film, figures: [&str; N]) -> Result<[f64; N]> {
     let mut trace = tempfile::NamedTempFile::new()?;
     let counts = [film.values().next().map_or(0, Vec::len), film.len()]
         .map(|count| (count as u32).to_le_bytes());
@@ -95,34 +93,33 @@ pub fn bandwidth() -> Result<()> {
     Ok(())
 }
 
-pub fn time() -> Result<()> {
+/// The host's time for each snapshot to 32 guests, in milliseconds, and the motion that it sent.
+fn snapshot_times(version: &Arc<Version>) -> Result<(Vec<f64>, Film)> {
     let links: Vec<_> = (0..32).map(|guest| link(20 + guest * 180 / 31, 0.0)).collect();
-    let mut table = running(&game("benches/games/crowd")?, Driver::Person, &links, 0, 2)?;
-    let (mut times, mut seen, before) = (Vec::new(), 0, table.host.stats().snapshots);
+    let mut table = running(version, Driver::Person, &links, 0, 2)?;
+    let (mut times, before) = (Vec::new(), table.host.stats().snapshots);
     table.host.script_times();
     let film = film(&mut table, |table, film| {
-        if std::mem::replace(&mut seen, film.len()) < film.len() {
-            times.extend(
-                table
-                    .host
-                    .script_times()
-                    .into_iter()
-                    .filter(|(name, _)| name == "snapshots")
-                    .map(|(_, time)| ms(time)),
-            );
+        if times.len() < film.len() {
+            let mut parts = table.host.script_times().into_iter();
+            times.extend(parts.find(|(name, _)| name == "snapshots").map(|(_, time)| ms(time)));
         }
     });
-    ensure!(
-        table.host.stats().snapshots - before >= 32 * (SNAPSHOTS as u64 - 1),
-        "some snapshots were not sent"
-    );
-    let [p50, p99] = [50, 99].map(|percent| percentile(&mut times, percent));
-    let [peer] = replay_to_peer("replicon", &film, ["snapshot_ms"])?;
-    figure("Replication time: crowd to 32 guests, p50", p50, "ms").beats(
-        "bevy_replicon",
-        peer,
-        2.0,
-    );
-    figure("Replication time: crowd to 32 guests, p99", p99, "ms").show();
-    ensure_sound(&table)
+    let sent = table.host.stats().snapshots - before;
+    ensure!(sent >= 32 * (SNAPSHOTS as u64 - 1), "some snapshots were not sent");
+    ensure_sound(&table).map(|()| (times, film))
+}
+
+pub fn time() -> Result<()> {
+    let crowd = game("benches/games/crowd")?;
+    let steered = edited(&crowd, "STEERS = false", "STEERS = true")?;
+    for (what, version) in [("32 guests", crowd), ("32 guests who each own a ball", steered)] {
+        let (mut times, film) = snapshot_times(&version)?;
+        let [p50, p99] = [50, 99].map(|percent| percentile(&mut times, percent));
+        let [peer] = replay_to_peer("replicon", &film, ["snapshot_ms"])?;
+        let what = format!("Replication time: crowd to {what}, p50");
+        figure(&what, p50, "ms").beats("bevy_replicon", peer, 2.0);
+        figure("The same, p99", p99, "ms").show();
+    }
+    Ok(())
 }
