@@ -23,7 +23,7 @@ pub fn check(path: Option<PathBuf>, console: Console) -> Result<()> {
     let version = load(&to_work_on(path)?.1, console)?;
     let of_scenes = |version: &Arc<Version>| kumpu_scene::problems(version.files());
     let of_scripts = |version: &Arc<Version>| tools::check(version, &Options::default());
-    let checks: Vec<fn(&Arc<Version>) -> Vec<Problem>> = vec![of_scenes, of_scripts];
+    let checks: Vec<fn(_) -> _> = vec![of_scenes, of_scripts];
     refuse(
         on_all_cores(checks, |check| check(&version), |found| found.flatten().collect()),
         console,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kumpu_net::Link;
-use kumpu_pack::{Problem, Version};
+use kumpu_pack::{Problem, Version, on_all_cores};
 use kumpu_sim::{Options, Output};
 use kumpu_stage::check_view;
 use kumpu_sync::Driver;
@@ -15,12 +15,14 @@ use super::rehearsal::Rehearsal;
 /// Long enough to get past a countdown.
 const PLAY: Duration = Duration::from_secs(6);
 
+type Check = fn(&Arc<Version>, &Options) -> Vec<Problem>;
+
 /// The problems of a game's scripts, in the order of files and lines. Its scenes need Fyrox, and
 /// are for the caller to check.
 pub fn check(version: &Arc<Version>, scripts: &Options) -> Vec<Problem> {
-    let mut problems = kumpu_sim::check(version, scripts);
-    problems.extend(check_view(version, scripts).err());
-    problems.extend(play(version, scripts));
+    let checks: Vec<Check> = vec![read, play];
+    let run = |check: Check| check(version, scripts);
+    let mut problems: Vec<_> = on_all_cores(checks, run, |found| found.flatten().collect());
     problems.extend(missing_files(version));
     // Several of these meet the same fault, each in its own words.
     problems.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
@@ -33,6 +35,12 @@ pub fn check(version: &Arc<Version>, scripts: &Options) -> Vec<Problem> {
 pub fn load_scripts(version: &Arc<Version>, scripts: &Options) -> Result<(), Problem> {
     Rehearsal::new(version, scripts, Driver::Person)?;
     check_view(version, scripts)
+}
+
+fn read(version: &Arc<Version>, scripts: &Options) -> Vec<Problem> {
+    let mut problems = kumpu_sim::check(version, scripts);
+    problems.extend(check_view(version, scripts).err());
+    problems
 }
 
 /// A guest takes part, because `control` and the view see less there than on the host.
