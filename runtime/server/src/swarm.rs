@@ -80,11 +80,11 @@ pub fn run(
         }
         swarm.turn(next_report.min(plan.time));
         if swarm.now() >= next_report && swarm.now() < plan.time {
-            report(&swarm.findings(false));
+            report(&swarm.findings(plan, false));
             next_report = (next_report + REPORT_EVERY).max(swarm.now() + REPORT_EVERY / 2);
         }
     }
-    let findings = swarm.findings(true);
+    let findings = swarm.findings(plan, true);
     swarm.leave();
     launched.map(|()| findings)
 }
@@ -166,11 +166,13 @@ impl Swarm {
         }
     }
 
-    fn findings(&mut self, last: bool) -> Findings {
+    fn findings(&mut self, plan: &Plan, last: bool) -> Findings {
         let now = self.now();
         self.guests.iter_mut().for_each(|guest| guest.count(now, &mut self.tally));
         let seated = self.guests.iter().filter(|guest| guest.stage == Stage::Seated).count();
-        Findings { seated: seated as u32, ..self.tally.findings(now, last) }
+        let findings = self.tally.findings(now, last);
+        let waiting = plan.players - findings.joined - findings.refused;
+        Findings { seated: seated as u32, waiting, ..findings }
     }
 
     fn leave(&mut self) {

@@ -29,8 +29,9 @@ fn a_swarm_fills_rooms_gives_input_and_reports_what_it_saw() {
     let summary = swarm.stop();
     let last = swarm.all("swarm").pop().unwrap().clone();
     assert_eq!(last["last"], true);
-    let counts = ["joined", "seated", "refused", "lost", "undecoded"].map(|it| number(&last[it]));
-    assert_eq!(counts, [100.0, 100.0, 0.0, 0.0, 0.0], "{last}");
+    let counts =
+        ["joined", "seated", "waiting", "refused", "lost", "undecoded"].map(|it| number(&last[it]));
+    assert_eq!(counts, [100.0, 100.0, 0.0, 0.0, 0.0, 0.0], "{last}");
     assert!((1.0..40.0).contains(&number(&last["snapshots_per_second"])), "{last}");
     assert!(number(&last["longest_gap_ms"]) >= 30.0 && number(&last["rtt_ms"]["p99"]) > 0.0);
 
@@ -69,6 +70,9 @@ fn a_swarm_plays_at_a_players_own_host_and_counts_those_it_loses() {
 #[test]
 fn a_swarm_that_nobody_answers_ends_on_time_and_fails() {
     let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let message = swarm(silent.local_addr().unwrap(), "--players 50 --seconds 1").fails();
+    let mut swarm = swarm(silent.local_addr().unwrap(), "--players 50 --seconds 1");
+    let message = swarm.fails();
+    let last = swarm.all("swarm").pop().unwrap();
+    assert_eq!(number(&last["waiting"]) + number(&last["refused"]), 50.0);
     assert!(message.starts_with("No guest got a seat"), "{message}");
 }

@@ -19,6 +19,8 @@ pub struct Findings {
     pub seated: u32,
     /// Guests who have had a seat.
     pub joined: u32,
+    /// Guests who have not set off, or are still on their way to a first seat.
+    pub waiting: u32,
     /// Guests who were turned away, or got no answer.
     pub refused: u32,
     /// Guests who were put out of their seat.
@@ -142,6 +144,14 @@ impl Display for Findings {
             self.longest_gap_ms,
             self.own_delay_ms
         )?;
+        if self.last && self.waiting > 0 {
+            write!(
+                f,
+                "\n{} were still waiting to join. If the swarm's own delay is large, it held them \
+                 back: share the guests between several swarms.",
+                self.waiting
+            )?;
+        }
         let mut endings = self.endings.iter().filter(|_| self.last);
         endings.try_for_each(|(ending, count)| write!(f, "\n{count} were told: {ending}"))
     }
