@@ -50,9 +50,13 @@ impl CommandTrait for Swap {
     fn execute(&mut self, context: &mut dyn CommandContext) {
         let node = &mut context.get_mut::<GameSceneContext>().scene.graph[self.node];
         let old = node.try_get_script::<LuaScript>().cloned();
+        // A script of another kind, which a plugin may have brought, keeps its slot.
         let mut slots = 0..node.script_count();
-        let filled = slots.clone().find(|&slot| node.script(slot).is_some());
-        match (filled.or(slots.next()), std::mem::replace(&mut self.script, old)) {
+        let own = slots
+            .clone()
+            .find(|&slot| node.script(slot).is_some_and(|it| it.cast::<LuaScript>().is_some()));
+        let slot = own.or_else(|| slots.find(|&slot| node.script(slot).is_none()));
+        match (slot, std::mem::replace(&mut self.script, old)) {
             (Some(slot), script) => node.replace_script(slot, script.map(Script::new)),
             (None, Some(script)) => node.add_script(script),
             (None, None) => {}

@@ -8,7 +8,7 @@ use fyrox::gui::numeric::NumericUpDownMessage;
 use fyrox::gui::text::TextMessage;
 use fyrox::gui::text_box::{TextBoxBuilder, TextCommitMode};
 use fyrox::gui::vec::{Vec3EditorBuilder, Vec3EditorMessage};
-use fyrox::gui::{BuildContext, VerticalAlignment, message::UiMessage};
+use fyrox::gui::{BuildContext, HorizontalAlignment, VerticalAlignment, message::UiMessage};
 use kumpu_scene::PropValue;
 
 use crate::widgets::{Widget, button, choice, label, named, number};
@@ -40,6 +40,7 @@ impl Field {
                 number(widget, *value, *range).with_step(*step).build(ctx).to_base()
             }
             (Self::Boolean, PropValue::Boolean(flag)) => {
+                let widget = widget.with_horizontal_alignment(HorizontalAlignment::Left);
                 CheckBoxBuilder::new(widget).checked(Some(*flag)).build(ctx).to_base()
             }
             (Self::Text, PropValue::Text(text)) => TextBoxBuilder::new(widget)

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use fyrox::graph::SceneGraph;
-use fyrox::gui::{UserInterface, numeric::NumericUpDown};
+use fyrox::gui::{UserInterface, color::ColorPicker, numeric::NumericUpDown};
 use fyroxed_base::{Editor, scene::GameScene};
-use kumpu_level::{Level, Prop};
+use kumpu_level::{BodyKind, Level, Prop};
 use kumpu_scene::PropValue;
 
 use crate::driver::{Driver, Finder, named, text, text_in};
@@ -97,6 +97,8 @@ fn add_a_spawn_point_and_a_zone(editor: &Driver) {
 }
 
 fn add_a_body_with_a_new_script(editor: &Driver) {
+    create(editor, "Kinematic Body");
+    editor.fill(x_of("Local Position"), "-14");
     create(editor, "Dynamic Body");
     create(editor, "New Behaviour Script");
     editor.see(text("scripts/dynamic_body.lua"));
@@ -119,6 +121,20 @@ fn set_its_props(editor: &Driver) {
     expect_prop(editor, "speed", Some(PropValue::Number(20.0)));
     editor.fill(named("prop speed"), "8");
     editor.fill(named("prop greeting"), "Bonk");
+    editor.click(named("prop loud"));
+    expect_prop(editor, "loud", Some(PropValue::Boolean(false)));
+    editor.fill(x_of("from"), "-3.5");
+    expect_prop(editor, "from", Some(PropValue::Vector([-3.5, 0.0, 0.0].into())));
+    editor.click(named("prop tint"));
+    editor.fill(
+        |ui: &UserInterface| {
+            let mut pickers = ui.nodes().iter().filter(|node| node.is_globally_visible());
+            Some(pickers.find_map(|node| node.cast::<ColorPicker>())?.blue.to_base())
+        },
+        "255",
+    );
+    editor.click(text("Behaviour"));
+    expect_prop(editor, "tint", Some(PropValue::Vector([1.0, 136.0 / 255.0, 1.0].into())));
     editor.click(named("prop mood"));
     editor.click(text("cross"));
     editor.click(named("prop prize"));
@@ -149,6 +165,7 @@ fn play(editor: &mut Driver, game: &Path) {
     );
     editor.fill(named("Guests"), "1");
     editor.fill(named("Delay ms"), "50");
+    editor.fill(named("Loss %"), "5");
     editor.click(named("play"));
     // The ball's middle stops a metre short of the obstacle's.
     editor.until_logged("Host: scripts/bumper.lua:27: Bonk: Guest 1 at x = 7");
@@ -160,6 +177,8 @@ fn play(editor: &mut Driver, game: &Path) {
     assert_eq!(props["mood"], Prop::Text("cross".into()));
     assert_eq!(props["prize"], Prop::Text("scenes/ball.rgs".into()));
     assert_eq!(props["friend"], Prop::Node(node("field").id));
+    assert_eq!(props["loud"], Prop::Boolean(false));
+    assert_eq!(node("kinematic body").body.as_ref().unwrap().kind, BodyKind::Kinematic);
     assert_eq!(node("spawn point").pose.translation.x, -6.0);
     assert!(node("trigger zone").body.as_ref().unwrap().colliders[0].sensor);
 
@@ -179,9 +198,13 @@ fn play(editor: &mut Driver, game: &Path) {
     editor.click(named("stop"));
     editor.until_logged("The match has ended");
 
+    fs::write(game.join(SCRIPT), BUMPER).unwrap();
+    editor.forget_log();
+    editor.fill(named("Bots"), "2");
+    editor.click(text("No problems"));
     // Left to Fyrox, this key would run Cargo.
-    editor.click(text("node 'static body'"));
     editor.xdotool(&["key", "F5"]);
     editor.until_logged("Playing scenes/hill.rgs");
+    editor.until_logged("Robot 2 joined");
     assert!(editor.ask(|editor| editor.mode.is_edit()));
 }
