@@ -14,7 +14,7 @@ use fyrox::resource::texture::TextureResource;
 use kumpu_frame::{Color, Vec2};
 
 use super::patience::Patience;
-use super::rect::round;
+use super::rect::nearest;
 use super::text::fonts::Fonts;
 use super::text::glyphs::{Atlas, Size};
 use super::text::{self, Glyph};
@@ -53,7 +53,8 @@ pub struct Canvas<'a> {
     pub area: Area,
     sheet: Sheet,
     clip: Rect,
-    coats: f32,
+    /// In pixels, each counted every time.
+    painted: f32,
     pub patience: Patience,
     /// Multiplies the opacity of all that is drawn.
     pub opacity: f32,
@@ -70,9 +71,9 @@ impl<'a> Canvas<'a> {
         patience: Patience,
     ) -> Self {
         atlas.make_room();
-        let (sheet, clip, coats) = (Sheet::Page(0), Rect::default(), 0.0);
+        let (sheet, clip, painted) = (Sheet::Page(0), Rect::default(), 0.0);
         let (opacity, grey) = (1.0, false);
-        Self { target, atlas, fonts, pictures, area, sheet, clip, coats, patience, opacity, grey }
+        Self { target, atlas, fonts, pictures, area, sheet, clip, painted, patience, opacity, grey }
     }
 
     pub fn finish(mut self) {
@@ -82,7 +83,7 @@ impl<'a> Canvas<'a> {
 
     /// Whether so much has been painted that nothing more is.
     pub fn is_soaked(&self) -> bool {
-        self.coats > MOST_COATS
+        self.painted > MOST_COATS * self.area.window.element_product()
     }
 
     /// Whether letters or pictures are left out for want of room for them.
@@ -92,8 +93,7 @@ impl<'a> Canvas<'a> {
 
     /// Counts a rectangle of pixels as painted.
     fn soak(&mut self, rect: Rect) {
-        let window = self.area.window;
-        self.coats += (rect.size().min(window) / window).element_product();
+        self.painted += rect.size().min(self.area.window).element_product();
     }
 
     pub fn clip_to(&mut self, clip: Rect) {
@@ -159,10 +159,8 @@ impl<'a> Canvas<'a> {
     }
 
     fn snapped(&self, rect: Rect) -> Rect {
-        Rect {
-            min: self.area.to_pixels(rect.min).map(round),
-            max: self.area.to_pixels(rect.max).map(round),
-        }
+        let snap = |point| self.area.to_pixels(point).map(|pixels| nearest(pixels) as f32);
+        Rect { min: snap(rect.min), max: snap(rect.max) }
     }
 
     /// `turn` is the cosine and the sine of its angle.
@@ -207,7 +205,7 @@ impl<'a> Canvas<'a> {
     }
 
     fn flush(&mut self) {
-        self.coats += COAT_OF_A_CALL;
+        self.painted += COAT_OF_A_CALL * self.area.window.element_product();
         let texture = match &self.sheet {
             Sheet::Page(page) => self.atlas.texture(*page),
             Sheet::Picture(texture) => texture,

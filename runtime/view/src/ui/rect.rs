@@ -46,15 +46,10 @@ impl Rect {
     }
 }
 
-/// The standard library's is a call on x86-64, which painting would make for every letter. What is
-/// beyond any screen comes a little nearer.
+/// The nearest whole number. `f32::round` is a call on x86-64, and painting rounds for every letter.
 #[inline]
-pub fn floor(pixels: f32) -> f32 {
-    let whole = pixels as i32 as f32;
-    if whole > pixels { whole - 1.0 } else { whole }
-}
-
-#[inline]
-pub fn round(pixels: f32) -> f32 {
-    floor(pixels + 0.5)
+pub fn nearest(pixels: f32) -> i32 {
+    // A cast rounds toward zero, so this first moves all that is near the screen above it.
+    const FAR: i32 = 1 << 24;
+    ((f64::from(pixels) + f64::from(FAR) + 0.5) as i32).saturating_sub(FAR)
 }

@@ -8,7 +8,6 @@ use kumpu_frame::{Color, Vec2};
 
 use super::{Canvas, halves, vertex};
 use crate::ui::Rect;
-use crate::ui::rect::floor;
 
 /// In the arc of one corner.
 const MOST_STEPS: usize = 32;
@@ -87,7 +86,7 @@ impl Canvas<'_> {
         self.use_atlas();
         self.soak(rect);
         let radius = (radius * self.area.scale).min(rect.size().min_element() / 2.0).max(0.0);
-        let steps = (-floor(-radius.sqrt() * 1.5)).clamp(1.0, MOST_STEPS as f32) as usize;
+        let steps = (1 + (radius.sqrt() * 1.5) as usize).min(MOST_STEPS);
         let (first, spokes, white) = (self.next_vertex(), &SPOKES[steps], self.atlas.white());
         for &(inset, solid) in loops {
             let ink = self.ink(color, solid);
@@ -101,11 +100,12 @@ impl Canvas<'_> {
         }
         let count = spokes.len() as u32;
         for inner in (0..loops.len() as u32 - 1).map(|number| first + number * count) {
-            let strip = (inner..inner + count).flat_map(|a| {
+            let triangle = |number: u32| {
+                let a = inner + number / 2;
                 let b = if a + 1 < inner + count { a + 1 } else { inner };
-                halves([a, b, b + count, a + count])
-            });
-            self.target.triangle_buffer.extend(strip);
+                halves([a, b, b + count, a + count])[number as usize % 2]
+            };
+            self.target.triangle_buffer.extend((0..2 * count).map(triangle));
         }
         Some(first..first + count)
     }

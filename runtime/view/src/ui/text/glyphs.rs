@@ -12,7 +12,7 @@ use super::fonts::{FontId, Fonts};
 use crate::picture;
 use crate::ui::Rect;
 use crate::ui::patience::Patience;
-use crate::ui::rect::{floor, round};
+use crate::ui::rect::nearest;
 
 const PAGE: u32 = 1024;
 const MOST_PAGES: usize = 16;
@@ -21,7 +21,7 @@ const MOST_SPRITES: usize = 1 << 18;
 /// Larger text is stretched.
 const LARGEST_EM: f32 = 640.0;
 /// Small glyphs are drawn at this many places within a pixel, which keeps their spacing even.
-const PLACES: f32 = 4.0;
+const PLACES: i32 = 4;
 
 /// Where a glyph is on the screen, in pixels, and where in the atlas.
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ impl Size {
     pub fn new(em: f32) -> Self {
         // Large sizes come in steps, so that a text that grows is not drawn anew in every frame.
         let drawn = if em < 96.0 { em } else { ((em.log2() * 8.0).ceil() / 8.0).exp2() };
-        let quarters = round(drawn.min(LARGEST_EM) * 4.0).max(1.0);
+        let quarters = nearest(drawn.min(LARGEST_EM) * 4.0).max(1) as f32;
         let stretch = if em < 96.0 { 1.0 } else { em * 4.0 / quarters };
         Self { quarters: quarters as u32, stretch, is_small: em < 40.0 }
     }
@@ -110,9 +110,13 @@ impl Atlas {
         pen: Vec2,
         patience: &mut Patience,
     ) -> Option<Sprite> {
-        let x = if size.is_small { round(pen.x * PLACES) / PLACES } else { round(pen.x) };
-        let pixel = Vec2::new(floor(x), round(pen.y));
-        let key = (glyph.font, glyph.id, size.quarters, ((x - pixel.x) * PLACES) as u8);
+        let x = if size.is_small {
+            nearest(pen.x * PLACES as f32)
+        } else {
+            nearest(pen.x).saturating_mul(PLACES)
+        };
+        let pixel = Vec2::new(x.div_euclid(PLACES) as f32, nearest(pen.y) as f32);
+        let key = (glyph.font, glyph.id, size.quarters, x.rem_euclid(PLACES) as u8);
         let sprite = match self.sprites.get(&key) {
             Some(known) => *known,
             None => self.draw(fonts, key, patience),
@@ -126,7 +130,7 @@ impl Atlas {
     fn draw(&mut self, fonts: &Fonts, key: Key, patience: &mut Patience) -> Option<Sprite> {
         (!self.is_full() && patience.lasts()).then_some(())?;
         let (font, glyph, quarters, place) = key;
-        let (em, shift) = (quarters as f32 / 4.0, f32::from(place) / PLACES);
+        let (em, shift) = (quarters as f32 / 4.0, f32::from(place) / PLACES as f32);
         let raster = fonts.with_face(font, |face| raster(&face, GlyphId(glyph), em, shift));
         let sprite = raster.flatten().and_then(|raster| self.add(raster));
         *self.sprites.entry(key).or_insert(sprite)
