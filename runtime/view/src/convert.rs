@@ -3,6 +3,7 @@
 use fyrox::core::algebra::{Quaternion, UnitQuaternion, Vector3};
 use kumpu_frame::{Color, Quat, Vec3};
 
+#[inline]
 pub fn color(Color([red, green, blue, alpha]): Color) -> fyrox::core::color::Color {
     fyrox::core::color::Color::from_rgba(red, green, blue, alpha)
 }

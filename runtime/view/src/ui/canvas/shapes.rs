@@ -93,19 +93,20 @@ impl Canvas<'_> {
             let radius = if radius > 0.0 { (radius - inset).max(0.0) } else { 0.0 };
             let centers = rect.inset(inset + radius);
             let (middle, half) = (centers.center(), centers.size() / 2.0);
-            let point = |&[corner, spoke]: &[Vec2; 2]| {
+            let point = move |&[corner, spoke]: &[Vec2; 2]| {
                 vertex(middle + half * corner + radius * spoke, white, ink)
             };
             self.target.vertex_buffer.extend(spokes.iter().map(point));
         }
         let count = spokes.len() as u32;
         for inner in (0..loops.len() as u32 - 1).map(|number| first + number * count) {
-            let triangle = |number: u32| {
-                let a = inner + number / 2;
+            let quad = move |a: u32| {
                 let b = if a + 1 < inner + count { a + 1 } else { inner };
-                halves([a, b, b + count, a + count])[number as usize % 2]
+                halves([a, b, b + count, a + count])
             };
-            self.target.triangle_buffer.extend((0..2 * count).map(triangle));
+            // All of one half first, since a list is filled fastest from one plain range.
+            self.target.triangle_buffer.extend((inner..inner + count).map(|a| quad(a)[0]));
+            self.target.triangle_buffer.extend((inner..inner + count).map(|a| quad(a)[1]));
         }
         Some(first..first + count)
     }
