@@ -97,6 +97,8 @@ pub fn widgets() -> Result<()> {
     Ok(())
 }
 
+/// Takes processor time under Xvfb. With `KUMPU_BENCH_CARD` set, it takes the time of whole frames
+/// on the present display and its graphics card.
 pub fn frames() -> Result<()> {
     if let Ok(task) = std::env::var(TASK) {
         println!("{}", serde_json::to_string(&window::measure(serde_json::from_str(&task)?)?)?);
