@@ -2,12 +2,12 @@
 //!
 //! `docs/performance.md` has the method and the last figures.
 
+mod commands;
 mod joining;
 mod netcode;
 mod plaza;
-mod processes;
+mod process;
 mod replication;
-mod running;
 mod saved;
 mod scenes;
 mod screens;
@@ -27,11 +27,11 @@ type Part = fn() -> Result<()>;
 
 const PARTS: &[(&str, Part)] = &[
     ("hill", netcode::hill),
-    ("start", processes::start),
-    ("reload", processes::reload),
-    ("takeover", processes::takeover),
-    ("tools", processes::tools),
-    ("shipping", processes::shipping),
+    ("start", commands::start),
+    ("reload", commands::reload),
+    ("takeover", commands::takeover),
+    ("tools", commands::tools),
+    ("shipping", commands::shipping),
     ("scenes", scenes::scenes),
     ("saves", scenes::scene_saves),
     ("packs", scenes::packs),
@@ -49,6 +49,7 @@ const PARTS: &[(&str, Part)] = &[
     ("transport", transport::run),
     ("rooms", server::rooms),
     ("memory", server::plaza),
+    ("deploys", server::deploys),
     ("sqlite", saved::sqlite),
     ("postgres", saved::postgres),
 ];

@@ -21,7 +21,7 @@ use kumpu_scene::{Baker, Library, Parts};
 use kumpu_sync::{Driver, Notice, table::Table};
 use tempfile::TempDir;
 
-use crate::running::{PATIENCE, Running, program};
+use crate::process::{PATIENCE, Process, program};
 use crate::support::{copy, game, link, median, ms, seat};
 use crate::table::{feature, figure};
 
@@ -124,7 +124,7 @@ fn play(folder: &Path) -> Result<Duration> {
         let mut command = Command::new(program("kumpu")?);
         command.current_dir(folder).args(arguments.split(' '));
         command.args("--headless --json --state-every 1 --bind 127.0.0.1 --data-dir".split(' '));
-        Running::start(command.arg(data))
+        Process::start(command.arg(data))
     };
     let host = start(&format!("host . --port 0 --override-scene {SCENE} --start 2"), "host")?;
     let port = &host.event("listening")?.1["port"];

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value as Json;
 
-use crate::running::{Running, program};
+use crate::commands::Device;
+use crate::process::{Process, program};
 use crate::support::{game, memory};
 use crate::table::{self, Cost, figure};
 
@@ -19,8 +20,8 @@ const WARM_UP: Duration = Duration::from_secs(2);
 const SPAN: Duration = Duration::from_secs(3);
 
 struct Load {
-    server: Running,
-    swarm: Option<(Running, usize)>,
+    server: Process,
+    swarm: Option<(Process, usize)>,
     _data: tempfile::TempDir,
 }
 
@@ -37,12 +38,12 @@ impl Load {
         let pack = data.path().join("game.kumpu");
         game(folder)?.save(&pack)?;
         let mut run = command(&format!("run --port 0 {options}"), data.path())?;
-        let server = Running::start(run.arg(pack))?;
+        let server = Process::start(run.arg(pack))?;
         let port = &server.event("listening")?.1["port"];
         let mut load = Self { server, swarm: None, _data: data };
         if guests > 0 {
             let words = format!("swarm 127.0.0.1:{port} --players {guests}");
-            let swarm = Running::start(&mut command(&words, load._data.path())?)?;
+            let swarm = Process::start(&mut command(&words, load._data.path())?)?;
             while sound(&swarm.event("swarm")?.1)?["seated"] != guests {}
             load.swarm = Some((swarm, guests));
         }
@@ -140,5 +141,35 @@ pub fn plaza() -> Result<()> {
     );
     figure("Server: plaza with 1,000 guests, over sockets", late.cores, "cores").show();
     figure("Server: snapshots that each of them gets", rate, "a second").beside("send_rate", 30.0);
+    Ok(())
+}
+
+/// From its start to listening, and from a new pack in its file's place to running that.
+fn deploy_costs(megabytes: usize) -> Result<[Cost; 2]> {
+    let device = Device::with_megabytes(megabytes)?;
+    let [pack, next] = ["game.kumpu", "next.kumpu"].map(|name| device.path(name));
+    device.run("pack --out game.kumpu")?.cost()?;
+    device.write("scripts/more.lua", "return {}")?;
+    device.run("pack --out next.kumpu")?.cost()?;
+
+    let data = tempfile::tempdir()?;
+    let server =
+        Process::start(command("run --port 0 --bots 8 --rooms 1", data.path())?.arg(&pack))?;
+    let start = server.cost_of("listening", server.began)?;
+    sleep(WARM_UP);
+    server.lines.try_iter().for_each(drop);
+    let began = Instant::now();
+    std::fs::rename(next, pack)?;
+    Ok([start, server.cost_of("deployed", began)?])
+}
+
+pub fn deploys() -> Result<()> {
+    let sizes = [10, 100];
+    let costs = [deploy_costs(sizes[0])?, deploy_costs(sizes[1])?];
+    for (at, what) in
+        ["`kumpu-server run` to listening", "A new pack to deployed"].iter().enumerate()
+    {
+        table::feature(what, sizes, "MB", |size| Ok(costs[usize::from(size == sizes[1])][at]))?;
+    }
     Ok(())
 }

@@ -57,6 +57,7 @@ impl Figure<'_> {
 }
 
 /// What one size of a job took. `memory` is in bytes.
+#[derive(Clone, Copy)]
 pub struct Cost {
     pub time: Duration,
     pub memory: Option<u64>,

@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use anyhow::{Result, ensure};
-use device::Device;
+pub use device::Device;
 use kumpu_pack::RULES;
 use kumpu_sync::{Driver, Peer};
 
-use crate::running::{PATIENCE, Running, program};
+use crate::process::{PATIENCE, Process, program};
 use crate::support::{game, ms, running};
 use crate::table::{Cost, feature, figure};
 
@@ -73,14 +73,14 @@ pub fn shipping() -> Result<()> {
 
 pub fn start() -> Result<()> {
     let xvfb = ["-displayfd", "1", "-screen", "0", "1280x720x24"];
-    let screen = Running::start(Command::new("Xvfb").args(xvfb))?;
+    let screen = Process::start(Command::new("Xvfb").args(xvfb))?;
     let display = format!(":{}", screen.lines.recv_timeout(PATIENCE)?.1);
     let to_menu = |device: &Device| {
         let (drawn, mut command) =
             (device.path("widgets"), device.command("play --widgets widgets")?);
         let _ = fs::remove_file(&drawn);
         let window =
-            Running::start(command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY"))?;
+            Process::start(command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY"))?;
         while !drawn.exists() {
             ensure!(window.began.elapsed() < PATIENCE, "the menu never came");
             thread::sleep(Duration::from_millis(2));
@@ -110,7 +110,7 @@ pub fn start() -> Result<()> {
 }
 
 /// What all threads of a program do while nobody touches it.
-fn rest(program: &Running) -> Result<()> {
+fn rest(program: &Process) -> Result<()> {
     const WATCHED: Duration = Duration::from_secs(3);
     let totals = || {
         let mut totals = [0.0; 2];

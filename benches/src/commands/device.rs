@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use kumpu_pack::{Hash, RULES};
 use tempfile::TempDir;
 
-use crate::running::{Running, program};
+use crate::process::{Process, program};
 use crate::support::{copy, game};
 
 pub struct Device {
@@ -74,12 +74,12 @@ impl Device {
         Ok(command)
     }
 
-    pub fn run(&self, arguments: &str) -> Result<Running> {
-        Running::start(self.command(arguments)?.arg("--headless"))
+    pub fn run(&self, arguments: &str) -> Result<Process> {
+        Process::start(self.command(arguments)?.arg("--headless"))
     }
 
     /// Returns the host and its icon code.
-    pub fn host(&self, start: u32) -> Result<(Running, String)> {
+    pub fn host(&self, start: u32) -> Result<(Process, String)> {
         let host = self.run(&format!("host --start {start}"))?;
         let code: Vec<String> = serde_json::from_value(host.event("listening")?.1["code"].take())?;
         Ok((host, code.join("-")))

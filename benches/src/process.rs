@@ -20,13 +20,13 @@ pub fn program(name: &str) -> Result<PathBuf> {
 }
 
 /// A process that is killed with this value, and the lines that it prints, each with when it came.
-pub struct Running {
+pub struct Process {
     pub child: Child,
     pub began: Instant,
     pub lines: Receiver<(Instant, String)>,
 }
 
-impl Running {
+impl Process {
     pub fn start(command: &mut Command) -> Result<Self> {
         let (began, (sender, lines)) = (Instant::now(), channel());
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
@@ -74,7 +74,7 @@ impl Running {
     }
 }
 
-impl Drop for Running {
+impl Drop for Process {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
