@@ -17,7 +17,6 @@ mod stack;
 mod stdlib;
 mod tally;
 mod trace;
-
 mod write;
 
 use std::cell::{Cell, RefCell};

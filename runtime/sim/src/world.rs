@@ -97,7 +97,6 @@ impl World {
             game: OnceCell::new(),
             actor: Cell::new(None),
             predicting: Cell::new(false),
-
             destroyed: Cell::new(false),
             emitted: Cell::new(0),
         })

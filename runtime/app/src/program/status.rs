@@ -152,7 +152,6 @@ fn found(host: &discovery::Found) -> Found {
         address: host.addresses[0].to_string(),
         game: host.advert.game.clone(),
         host: host.advert.host.clone(),
-
         players: host.advert.players,
         max_players: host.advert.max_players,
     }

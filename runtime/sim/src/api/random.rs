@@ -1,7 +1,6 @@
 //! `math.random` for rules, on a generator whose state a checkpoint can hold.
 
 use std::cell::{Cell, RefCell};
-
 use std::rc::Rc;
 
 use kumpu_pack::Hash;

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use mlua::{Function, LuaString};
 
 use super::Sim;
-
 use crate::{EntityId, PlayerId, State, Value};
 
 /// What the rule said of each entity that it had an opinion on, by id.

@@ -9,7 +9,6 @@ use kumpu_sim::{Output, PlayerId, Request, Shared, State, Tick};
 
 use super::Host;
 use super::audience::{Audience, Foci};
-
 use crate::{Notice, Peer};
 
 /// A host that is further behind than this has slept or been stopped. It goes on from now, with no

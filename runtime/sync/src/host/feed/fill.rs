@@ -6,7 +6,6 @@ use kumpu_sim::Viewer;
 use super::flights::Run;
 use super::knowledge::Due;
 use super::{Feed, Round};
-
 use crate::wire::{Header, Memo, Objects, Writer};
 
 /// Snapshots before another player is sent again, in a large room. The answer has time to come.
